@@ -1,0 +1,18 @@
+// Package web holds the scripts that Cohelm runs in pages. They are written in
+// TypeScript, and their bundles are committed so that building Cohelm needs no
+// Node. After changing a source file, run `make generate`.
+package web
+
+import _ "embed"
+
+//go:generate node build.mjs
+
+// Probe is the bundle of probe/main.ts, the script for each frame's isolated world.
+//
+//go:embed dist/probe.js
+var Probe string
+
+// Timers is the bundle of probe/timers.ts.
+//
+//go:embed dist/timers.js
+var Timers string
