@@ -1,0 +1,37 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// explain rewords an error from decoding text, the content of the file at path,
+// for the person who wrote the file: the decoder speaks of Go types.
+func explain(path string, text []byte, err error) error {
+	cause, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	line, _ := cause.Position()
+	key := strings.Join(cause.Key(), ".")
+
+	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
+		return fmt.Errorf("%s:%d: unknown key %s; the keys are %s", path, line, key, strings.Join(keys(), ", "))
+	}
+	wellFormed := toml.Unmarshal(text, new(map[string]any)) == nil
+	if want, known := accepted[key]; known && wellFormed {
+		return fmt.Errorf("%s:%d: %s must be %s", path, line, key, want)
+	}
+	return fmt.Errorf("%s:%d: %w", path, line, cause)
+}
+
+// keys returns the keys that hold a value, in order.
+func keys() []string {
+	isTable := func(key string) bool { return !strings.Contains(key, ".") }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(accepted)), isTable)
+}
