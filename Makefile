@@ -1,0 +1,38 @@
+# Go and make are enough: each target installs what else it needs (see scripts/setup.sh).
+
+.PHONY: build demo test lint generate bench
+.NOTPARALLEL:
+
+# The path of the pinned linter, which Go builds once and then keeps in its cache.
+GOLANGCI_LINT = $(shell go tool -modfile=tools/go.mod -n golangci-lint)
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/cohelm ./cmd/cohelm
+
+demo: build
+	@scripts/setup.sh demo
+	bin/cohelm demo
+
+# One package at a time: browsers that compete for a small machine miss their deadlines.
+test:
+	@scripts/setup.sh test
+	CGO_ENABLED=1 go test -race -count=1 -p 1 -timeout 30m ./...
+
+lint:
+	@scripts/setup.sh lint
+	scripts/check-generated.sh
+	web/node_modules/.bin/biome ci --error-on-warnings
+	web/node_modules/.bin/tsc -p web
+	"$(GOLANGCI_LINT)" run ./...
+	cd bench && "$(GOLANGCI_LINT)" run ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	go test -count=1 ./internal
+
+generate:
+	@scripts/setup.sh generate
+	go generate ./...
+
+bench: build
+	@scripts/setup.sh bench
+	cd bench && go run . -cohelm ../bin/cohelm

@@ -1,0 +1,136 @@
+#!/bin/sh
+# Installs what a make target needs and this machine lacks: as root unasked, else
+# after asking. With nothing missing it prints nothing and uses no network.
+set -eu
+cd "$(dirname "$0")/.."
+
+say() { printf '%s\n' "$@" >&2; }
+die() { say "$@" && exit 1; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+case ${1-} in
+demo) needs='browser fonts' ;;
+test) needs='browser fonts cc xvfb python-docs php dokuwiki' ;;
+bench) needs='browser fonts node python-docs' ;;
+lint | generate) needs='node' ;;
+*) die "usage: $0 demo|test|bench|lint|generate" ;;
+esac
+target=$1
+
+on_linux() { [ "$(uname)" = Linux ]; }
+on_ubuntu() { grep -Eqs '^ID="?(ubuntu|pop)' /etc/os-release; }
+
+has_browser() {
+	why=$(go run ./scripts/findbrowser 2>&1) && return
+	# Installing a browser mends neither a wrong COHELM_BROWSER nor a failed build.
+	case ${COHELM_BROWSER:+named}:$why in
+	:*'exit status 3') return 1 ;;
+	*) die "${why%?exit status*}" ;;
+	esac
+}
+
+# present NEED succeeds if the machine has it, or does without.
+present() {
+	case $1 in
+	browser) has_browser ;;
+	fonts) ! on_linux || find /usr/share/fonts -name '*.[ot]t[fc]' 2>/dev/null | grep -q . ;;
+	# On Linux the race detector needs a C compiler and the C library's headers.
+	cc) ! on_linux || echo '#include <stdlib.h>' | $(go env CC) -E - >/dev/null 2>&1 ;;
+	xvfb) ! on_linux || { have Xvfb && have xauth; } ;;
+	python-docs) ls /usr/share/doc/python3*/html/searchindex.js >/dev/null 2>&1 ;;
+	php) have php && php -m | grep -qx xml ;;
+	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
+	node) have node && have npm ;;
+	esac
+}
+
+# packages NEED prints what provides it with this package manager, if anything does.
+packages() {
+	case $manager:$1 in
+	apt-get:browser) on_ubuntu && echo chromium-browser || echo chromium chromium-sandbox ;;
+	apt-get:fonts) echo fonts-liberation fonts-noto-color-emoji ;;
+	apt-get:cc) echo gcc libc6-dev ;;
+	apt-get:xvfb) echo xvfb xauth ;;
+	apt-get:python-docs) grep -qs bookworm /etc/os-release && echo python3.11-doc || echo python3-doc ;;
+	apt-get:php) echo php-cli php-xml ;;
+	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
+	apt-get:dokuwiki) echo php-cgi dokuwiki ;;
+	dnf:browser | pacman:browser) echo chromium ;;
+	dnf:fonts) echo liberation-sans-fonts liberation-serif-fonts liberation-mono-fonts ;;
+	dnf:cc) echo gcc glibc-devel ;;
+	dnf:xvfb) echo xorg-x11-server-Xvfb xorg-x11-xauth ;;
+	dnf:python-docs) echo python3-docs ;;
+	pacman:fonts) echo ttf-liberation ;;
+	pacman:cc) echo gcc ;;
+	pacman:xvfb) echo xorg-server-xvfb xorg-xauth ;;
+	apt-get:node | dnf:node | pacman:node) echo nodejs npm ;;
+	brew:browser) echo google-chrome ;;
+	brew:node) echo node ;;
+	esac
+}
+
+# install_command PACKAGES prints the shell command that installs them.
+install_command() {
+	[ "$(id -u)" = 0 ] && sudo='' || sudo='sudo '
+	case $manager in
+	apt-get)
+		options='-y --no-install-recommends'
+		# Container images tell dpkg to leave out all documentation.
+		case $1 in *-doc*) options="$options --reinstall -o 'Dpkg::Options::=--path-include=/usr/share/doc/python3*'" ;; esac
+		echo "${sudo}apt-get update && ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install $options $1"
+		;;
+	dnf) echo "${sudo}dnf install -y $1" ;;
+	pacman) echo "${sudo}pacman -S --needed --noconfirm $1" ;;
+	brew) echo "brew install $1" ;;
+	esac
+}
+
+# confirm COMMAND returns only if it may be run.
+confirm() {
+	[ "$(id -u)" = 0 ] && return
+	say "make $target needs:$missing. This installs them:" '' "  $1" ''
+	[ -t 0 ] || die "There is no terminal to ask on. Run that command, then make $target again."
+	printf 'Run it now? [y/N] ' >&2
+	read -r answer || answer=n
+	case $answer in
+	y | Y | yes) ;;
+	*) die 'Nothing was installed.' ;;
+	esac
+}
+
+manager=none
+for candidate in brew pacman dnf apt-get; do
+	if have $candidate; then manager=$candidate; fi
+done
+
+missing='' wanted=''
+for need in $needs; do
+	present "$need" && continue
+	provider=$(packages "$need")
+	case $provider:$target:$need in
+	:test:python-docs | :test:php | :test:dokuwiki)
+		say "$need is missing, and only Debian's package is known to serve: the tests that use it will fail." ;;
+	:*) die "make $target needs $need, which this script cannot install here. Install it, then run make $target again." ;;
+	*) missing="$missing $need" wanted="$wanted $provider" ;;
+	esac
+done
+
+if [ -n "$missing" ]; then
+	command=$(install_command "${wanted# }")
+	confirm "$command"
+	say "+ $command"
+	sh -c "$command" >&2 || die "Could not install:$missing. Mend the error above, then run make $target again."
+	for need in $missing; do
+		present "$need" || die "$need is still missing after its package was installed. Install it another way."
+	done
+fi
+
+case $target in
+lint | generate)
+	# npm writes this file last, so it dates the last complete install.
+	stamp=web/node_modules/.package-lock.json
+	if [ ! -f $stamp ] || [ -n "$(find web/package-lock.json -newer $stamp)" ]; then
+		(cd web && npm ci --no-audit --no-fund >&2)
+	fi
+	;;
+esac
