@@ -1,0 +1,15 @@
+//go:build !linux
+
+package main
+
+import (
+	"context"
+	"errors"
+)
+
+var errNeedsLinux = errors.New("the benchmark reads memory and parentage from /proc, so it needs Linux")
+
+func adoptOrphans() error                      { return errNeedsLinux }
+func endDescendants() error                    { return errNeedsLinux }
+func awaitRest(context.Context) error          { return errNeedsLinux }
+func memory(int) (own, all float64, err error) { return 0, 0, errNeedsLinux }

@@ -1,0 +1,202 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const blank = "–"
+
+const method = `Each figure is a median, and a run counts only when a reply shows its result. A server works through MCP calls alone,
+with its default tools, with no script of its own in the page and no knowledge of the markup. Timing begins with the page
+loaded and the browser at rest, after one untimed run; the four links have no such run, and a new server each time.
+Tokens are ` + "`o200k_base`" + `, over the calls and the text of the replies; a tool list is each tool's name, description and
+input schema. Memory is PSS, and a server's own includes its daemon.
+`
+
+// A report holds a run's results and writes them as Markdown.
+type report struct {
+	contestants []contestant
+	rows        []row
+	results     map[cell]result
+	setting     [][]string
+}
+
+type cell struct {
+	row, contestant string
+}
+
+// A result's figures mean nothing if it has an error.
+type result struct {
+	figures figures
+	err     error
+}
+
+func (rep report) markdown() string {
+	sections := []struct{ title, body string }{
+		{"Beside the peers", rep.comparison()},
+		{"Beside the bare protocol, and on a larger page", rep.floors()},
+		{"Failures", rep.failures()},
+		{"Setting", table([]string{"Subject", "In this run"}, rep.setting)},
+		{"Method", method + "\n" + rep.runs() + rep.ways()},
+	}
+	var parts []string
+	for _, s := range sections {
+		if s.body != "" {
+			parts = append(parts, "## "+s.title+"\n\n"+s.body)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (rep report) cohelmFailed() bool {
+	return slices.ContainsFunc(rep.rows, func(r row) bool { return rep.results[cell{r.name, cohelm.name}].err != nil })
+}
+
+// figure returns a contestant's figure for a row's ith metric, or NaN, and what to print for it.
+func (rep report) figure(r row, i int, c contestant) (value float64, text string) {
+	res := rep.results[cell{r.name, c.name}]
+	switch {
+	case res.err != nil:
+		return math.NaN(), "failed"
+	case i >= len(res.figures):
+		return math.NaN(), blank
+	default:
+		return res.figures[i], r.metrics[i].unit.format(res.figures[i])
+	}
+}
+
+func (rep report) comparison() string {
+	servers := slices.DeleteFunc(slices.Clone(rep.contestants), contestant.isFloor)
+	if len(servers) == 0 {
+		return ""
+	}
+	head := []string{"Work"}
+	for _, c := range servers {
+		head = append(head, c.title)
+	}
+	var lines [][]string
+	for _, r := range rep.rows {
+		if r.solo {
+			continue
+		}
+		for i, m := range r.metrics {
+			line, best := []string{m.title}, math.Inf(1)
+			for _, c := range servers {
+				value, text := rep.figure(r, i, c)
+				line = append(line, text)
+				if c.isPeer() && value < best {
+					best = value
+				}
+			}
+			ours, _ := rep.figure(r, i, cohelm)
+			lines = append(lines, append(line, judge(ours, best, m.target)...))
+		}
+	}
+	return table(append(head, "Cohelm ÷ best peer", "Target", "Result"), lines)
+}
+
+// judge returns the ratio, the target and the verdict. There is no verdict without both figures and a target.
+func judge(ours, best, target float64) []string {
+	ratio, goal, verdict := blank, blank, blank
+	if target > 0 {
+		goal = fmt.Sprintf("≤ %g", target)
+	}
+	if !math.IsNaN(ours) && !math.IsInf(best, 1) {
+		ratio = fmt.Sprintf("%.3f", ours/best)
+		switch {
+		case target == 0:
+		case ours/best <= target:
+			verdict = "met"
+		default:
+			verdict = "**missed**"
+		}
+	}
+	return []string{ratio, goal, verdict}
+}
+
+func (rep report) floors() string {
+	var lines [][]string
+	for _, r := range rep.rows {
+		for i, m := range r.metrics {
+			_, ours := rep.figure(r, i, cohelm)
+			_, floor := rep.figure(r, i, bareCDP)
+			if floor != blank || r.solo && ours != blank {
+				lines = append(lines, []string{m.title, ours, floor})
+			}
+		}
+	}
+	return table([]string{"Work", cohelm.title, bareCDP.title}, lines)
+}
+
+func (rep report) failures() string {
+	var lines [][]string
+	for _, r := range rep.rows {
+		for _, c := range rep.contestants {
+			if err := rep.results[cell{r.name, c.name}].err; err != nil {
+				reason := "`" + strings.ReplaceAll(excerpt(err.Error()), "`", "'") + "`"
+				lines = append(lines, []string{r.name, c.title, reason})
+			}
+		}
+	}
+	return table([]string{"Row", "Contestant", "Reason"}, lines)
+}
+
+func (rep report) runs() string {
+	var counts []string
+	for _, r := range rep.rows {
+		counts = append(counts, fmt.Sprintf("%s %d", r.name, r.runs))
+	}
+	return "Runs: " + strings.Join(counts, ", ") + ".\n\n"
+}
+
+func (rep report) ways() string {
+	head := []string{"Work"}
+	lines := [][]string{{"Set-up"}, {"Start"}, {"Click"}, {"Form"}, {"Screenshot"}, {"Look"}, {"Find"}, {"Links"}}
+	for _, c := range rep.contestants {
+		head = append(head, c.title)
+		w := c.ways
+		for i, way := range []string{w.setup, w.start, w.click, w.form, w.screenshot, w.look, w.find, w.links} {
+			if way == "" {
+				way = blank
+			}
+			lines[i] = append(lines[i], way)
+		}
+	}
+	return table(head, lines)
+}
+
+// table returns nothing for no lines.
+func table(head []string, lines [][]string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	for _, line := range append([][]string{head, slices.Repeat([]string{"---"}, len(head))}, lines...) {
+		for _, text := range line {
+			b.WriteString("| " + strings.ReplaceAll(text, "|", `\|`) + " ")
+		}
+		b.WriteString("|\n")
+	}
+	return b.String()
+}
+
+func (u unit) format(value float64) string {
+	digits := strconv.FormatFloat(value, 'f', 0, 64)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	switch {
+	case u == tokens:
+		return digits
+	case u == times:
+		return fmt.Sprintf("%.1f%s", value, u)
+	case value < 10:
+		return fmt.Sprintf("%.1f %s", value, u)
+	default:
+		return digits + " " + string(u)
+	}
+}

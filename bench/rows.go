@@ -1,0 +1,89 @@
+package main
+
+import "context"
+
+// A row is one piece of work and the figures taken from it.
+type row struct {
+	name    string // for -rows
+	runs    int
+	metrics []metric
+	// served measures an MCP server, and floor the bare protocol. Either may be nil. A floor may give only the first
+	// of the figures.
+	served, floor work
+	// solo keeps the peers out, and puts the row in the table of Cohelm beside the floor alone.
+	solo bool
+}
+
+type work func(context.Context, trial) (figures, error)
+
+type metric struct {
+	title  string
+	unit   unit
+	target float64 // the most that Cohelm may take, as a share of the best peer; 0 for no target
+}
+
+type unit string
+
+const (
+	millis    unit = "ms"
+	tokens    unit = "tokens"
+	megabytes unit = "MB"
+	times     unit = "×"
+)
+
+var rows = []row{
+	{name: "start", runs: 5, served: measureStart, floor: floorStart, metrics: []metric{
+		{"Start the server and see a small page", millis, 0.9},
+	}},
+	{name: "tools", runs: 1, served: measureTools, metrics: []metric{
+		{"The tool list and the server's instructions", tokens, 0.8},
+	}},
+	{name: "click", runs: 15, served: measureClick, floor: floorClick, metrics: []metric{
+		{"Click, and see the result", millis, 0.5},
+	}},
+	{name: "form", runs: 7, served: measureForm, metrics: []metric{
+		{"Fill six fields one by one, submit, see the result", millis, 0.8},
+	}},
+	{name: "screenshot", runs: 15, served: measureScreenshot, floor: floorScreenshot, metrics: []metric{
+		{"JPEG screenshot", millis, 1.1},
+	}},
+	{name: "look", runs: 5, served: measureLook, metrics: []metric{
+		{"Default look at `library/stdtypes.html`: time", millis, 0.05},
+		{"Default look: tokens", tokens, 0.1},
+	}},
+	{name: "find", runs: 5, served: measureFind, metrics: []metric{
+		{"Find `str.removeprefix()` in that page: time", millis, 0.25},
+		{"Find: tokens", tokens, 0},
+	}},
+	{name: "links", runs: 3, served: measureLinks, floor: floorLinks, metrics: []metric{
+		{"From `index.html` follow four links by name: time", millis, 0.5},
+		{"Four links: tokens, with the tool list", tokens, 0.8},
+		{"Memory after that: the server's own", megabytes, 0.35},
+		{"Memory after that: with Chromium", megabytes, 0.75},
+	}},
+	{name: "growth", runs: 15, solo: true, served: measureGrowth, floor: floorGrowth, metrics: []metric{
+		{"Click on `library/stdtypes.html`", millis, 0},
+		{"Click on a page ten times its size", millis, 0},
+		{"Growth of a click", times, 0},
+		{"Look at `library/stdtypes.html`", millis, 0},
+		{"Look at a page ten times its size", millis, 0},
+		{"Growth of a look", times, 0},
+	}},
+	{name: "evaluate", runs: 101, solo: true, floor: floorEvaluate, metrics: []metric{
+		{"One round trip to the page, `Runtime.evaluate`", millis, 0},
+	}},
+}
+
+func (r row) String() string { return r.name }
+
+// workFor returns nil when the contestant takes no part in the row.
+func (r row) workFor(c contestant) work {
+	switch {
+	case c.isFloor():
+		return r.floor
+	case r.solo && c.isPeer():
+		return nil
+	default:
+		return r.served
+	}
+}
