@@ -1,0 +1,130 @@
+package capability
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+func parseObject(raw json.RawMessage) (map[string]any, error) {
+	if len(raw) > maxArgumentBytes {
+		return nil, Fail(LimitReached, "the arguments are over %d bytes", maxArgumentBytes).Then("send less in one call")
+	}
+	var object map[string]any
+	if len(raw) > 0 && decode(raw, &object) != nil {
+		return nil, Fail(InvalidArgument, "the arguments are not a JSON object").Then("pass an object of names and values")
+	}
+	return object, nil
+}
+
+// decode keeps numbers as written, so that one meant as text loses no digit.
+func decode(raw []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+// conform checks arguments against the schema and returns them in its types.
+// Models often quote numbers, booleans and lists, and leave text unquoted;
+// where the meaning is plain, that is accepted. Null counts as left out.
+func (c *Capability) conform(args map[string]any) (map[string]any, error) {
+	usage := func(format string, values ...any) error {
+		return Fail(InvalidArgument, format, values...).Then("%s takes: %s", c.Tool(), strings.Join(c.Schema.PropertyOrder, ", "))
+	}
+	out := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		property := c.Schema.Properties[name]
+		if property == nil {
+			return nil, usage("unknown argument %.60q", name)
+		}
+		if args[name] == nil {
+			continue
+		}
+		value, ok := convert(property, args[name])
+		if !ok {
+			// The value is not repeated: it may be a secret.
+			return nil, usage("%s must be %s", name, describeType(property))
+		}
+		out[name] = value
+	}
+	for _, name := range c.Schema.Required {
+		if _, ok := out[name]; !ok {
+			return nil, usage("%s is missing", name)
+		}
+	}
+	return out, nil
+}
+
+func convert(s *jsonschema.Schema, value any) (any, bool) {
+	if s.Type == "array" || s.Type == "object" {
+		return convertCompound(s, value)
+	}
+	switch value.(type) {
+	case map[string]any, []any, nil:
+		return nil, false
+	}
+	text := fmt.Sprint(value)
+	switch s.Type {
+	case "boolean":
+		b, err := strconv.ParseBool(text)
+		return b, err == nil
+	case "integer", "number":
+		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		inRange := math.Abs(n) < 1e15 && (s.Minimum == nil || n >= *s.Minimum && n <= *s.Maximum)
+		return json.Number(strconv.FormatFloat(n, 'f', -1, 64)), err == nil && inRange && (s.Type == "number" || n == math.Trunc(n))
+	}
+	for _, choice := range s.Enum {
+		if strings.EqualFold(fmt.Sprint(choice), text) {
+			return choice, true
+		}
+	}
+	return text, len(s.Enum) == 0
+}
+
+func convertCompound(s *jsonschema.Schema, value any) (any, bool) {
+	if text, ok := value.(string); ok && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) && json.Valid([]byte(text)) {
+		_ = decode([]byte(text), &value) // valid, so it decodes
+	}
+	if s.Type == "object" {
+		object, ok := value.(map[string]any)
+		return object, ok
+	}
+	items, ok := value.([]any)
+	if !ok {
+		items = []any{value}
+	}
+	out := make([]any, len(items))
+	for i, item := range items {
+		if out[i], ok = convert(s.Items, item); !ok {
+			return nil, false
+		}
+	}
+	return out, true
+}
+
+func describeType(s *jsonschema.Schema) string {
+	switch {
+	case s.Type == "array":
+		return "a list, each item " + describeType(s.Items)
+	case len(s.Enum) > 0:
+		names := make([]string, len(s.Enum))
+		for i, choice := range s.Enum {
+			names[i] = fmt.Sprint(choice)
+		}
+		return "one of " + strings.Join(names, ", ")
+	}
+	words := map[string]string{
+		"string": "text", "boolean": "true or false", "integer": "a whole number", "number": "a number", "object": "an object",
+	}[s.Type]
+	if s.Minimum != nil {
+		words += fmt.Sprintf(" from %.0f to %.0f", *s.Minimum, *s.Maximum)
+	}
+	return words
+}

@@ -1,0 +1,118 @@
+package capability
+
+import (
+	"crypto/rand"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Sizes of a reply's text, in characters.
+const (
+	DefaultChars = 8_000
+	MaxChars     = 30_000
+	// Margin is the part of a reply's size that handlers leave for its head, fence and notes.
+	Margin = 500
+)
+
+// A Reply is what a handler has to say. It may accompany an error, to show
+// the state in which the failure left things.
+type Reply struct {
+	// Head says what was done, in Cohelm's words.
+	Head string
+	// Untrusted is all that a page, terminal or file wrote. It is shown inside the fence.
+	Untrusted string
+	// Notes follow the fence, in Cohelm's words.
+	Notes []string
+	Image *Image
+}
+
+// An Image is an encoded picture.
+type Image struct {
+	MIME string
+	Data []byte
+}
+
+// A Result is a finished call, as it leaves Cohelm.
+type Result struct {
+	Text  string
+	Image *Image
+	Error *Error
+}
+
+// render puts a reply into words, with a new nonce on the fence.
+func render(reply Reply, err error) Result {
+	result := Result{Image: reply.Image}
+	var lines []string
+	untrusted := reply.Untrusted
+	if err != nil {
+		result.Error = AsError(err)
+		lines = append(lines, result.Error.Error(), "next: "+result.Error.Next)
+		untrusted = Lines(result.Error.Quoted, untrusted)
+	}
+	lines = append(lines, reply.Head, fence(untrusted), strings.Join(reply.Notes, " · "))
+	result.Text = Lines(lines...)
+	return result
+}
+
+var fenceLookalike = regexp.MustCompile(`(?i)<(/?untrusted)`)
+
+func fence(text string) string {
+	if text == "" {
+		return ""
+	}
+	tag := "untrusted-" + strings.ToLower(rand.Text()[:6])
+	// The nonce cannot be guessed, but a model may not compare it.
+	text = fenceLookalike.ReplaceAllString(Visible(Clip(text, MaxChars)), "‹$1")
+	return "<" + tag + ">\n" + text + "\n</" + tag + ">"
+}
+
+// Visible drops the characters that show nothing to a person yet reach a
+// model: controls, tags, direction overrides, fillers and runs of variation
+// selectors. Joiners, and the marks that scripts need, stay.
+func Visible(text string) string {
+	var previous rune
+	return strings.Map(func(r rune) rune {
+		if invisible(r) || isSelector(r) && isSelector(previous) {
+			return -1
+		}
+		previous = r
+		return r
+	}, text)
+}
+
+func isSelector(r rune) bool { return r >= 0x180b && unicode.Is(unicode.Variation_Selector, r) }
+
+func invisible(r rune) bool {
+	switch {
+	case r < 0xa0:
+		return r != '\n' && r != '\t' && unicode.IsControl(r)
+	case r == 0x200c, r == 0x200d: // the non-joiner and the joiner
+		return false
+	case r == 0x2028, r == 0x2029: // separators that some readers take for a line's end
+		return true
+	default:
+		return unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) &&
+			!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
+	}
+}
+
+// Lines joins the parts that are not empty, one to a line.
+func Lines(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), "\n")
+}
+
+// Clip cuts text to at most limit characters, the last of which is then an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	for i := range text {
+		if limit--; limit <= 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
