@@ -9,6 +9,7 @@ const root = dirname(fileURLToPath(import.meta.url));
 const bundles = {
   'probe.js': 'probe/main.ts',
   'timers.js': 'probe/timers.ts',
+  'serialise.js': 'probe/serialise.ts',
 };
 
 /** Returns the folders of the packages that a bundle's input files belong to. */
@@ -37,6 +38,7 @@ for (const [output, entry] of Object.entries(bundles)) {
     banner: { js: `// Code generated from web/${entry} by go generate. DO NOT EDIT.` },
     bundle: true,
     format: 'iife',
+    globalName: output === 'serialise.js' ? 'cohelm' : undefined,
     target: 'es2023',
     minify: true,
     metafile: true,

@@ -12,7 +12,12 @@ import _ "embed"
 //go:embed dist/probe.js
 var Probe string
 
-// Timers is the bundle of probe/timers.ts.
+// Timers is the bundle of probe/timers.ts, the timer hook for each frame's own world.
 //
 //go:embed dist/timers.js
 var Timers string
+
+// Serialise is the bundle of probe/serialise.ts. It declares the variable cohelm, which holds its exports.
+//
+//go:embed dist/serialise.js
+var Serialise string

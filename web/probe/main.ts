@@ -1,0 +1,66 @@
+// The probe runs in an isolated world of every frame, where the page can neither see it nor replace the built-ins
+// that it uses. Cohelm calls these functions, each with one JSON argument.
+import { aim, check, frameAt, through } from './aim';
+import { listening } from './controls';
+import { field, focus, paste, stage, unstage } from './fill';
+import { addFrame, placements } from './frames';
+import { boxOf } from './geometry';
+import { listen, release, witness } from './guard';
+import { look, viewState } from './look';
+import { offsets, reveal, scroller, show } from './scroll';
+import { masks, secretValues, veil, watchPasswords } from './secrets';
+import { begin, changed, connect, rendered, settle } from './settle';
+import { select, styles } from './styles';
+import { addClosedRoot, elementOf } from './tree';
+import { watch } from './watch';
+
+const cohelm = {
+  ...{ look, viewState, secretValues, veil, changed, rendered, select, styles },
+  ...{
+    check,
+    aim,
+    through,
+    frameAt,
+    begin,
+    witness,
+    settle,
+    field,
+    focus,
+    paste,
+    stage,
+    unstage,
+    show,
+    scroller,
+    offsets,
+    reveal,
+  },
+  element: elementOf,
+  /** What a screenshot needs to know of this frame. */
+  scenery: ({ known, id }: { known: string[]; id?: number }) => {
+    const el = id ? elementOf(id) : undefined;
+    return { view: viewState(), masks: masks(known), frames: placements(), box: el && boxOf(el) };
+  },
+  end: () => {
+    release();
+    unstage();
+  },
+
+  // What only the browser can find out is handed in as live objects.
+  addListening: (...nodes: Node[]) => {
+    for (const node of nodes) if (node instanceof Element) listening.add(node);
+  },
+  addClosedRoots: (...roots: ShadowRoot[]) => {
+    for (const root of roots) {
+      addClosedRoot(root);
+      watch(root);
+    }
+  },
+  addFrame,
+};
+
+if (!Object.hasOwn(globalThis, 'cohelm')) {
+  Object.assign(globalThis, { cohelm });
+  connect();
+  listen();
+  watchPasswords();
+}
