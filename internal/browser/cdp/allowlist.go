@@ -1,0 +1,72 @@
+package cdp
+
+// allowed is every method that Cohelm may send. What is not here, such as
+// reading cookies or storage, is out of reach even for a faulty caller.
+var allowed = map[string]bool{
+	"Browser.getVersion":          true,
+	"Browser.setDownloadBehavior": true,
+
+	"CSS.disable":                 true,
+	"CSS.enable":                  true,
+	"CSS.getMatchedStylesForNode": true,
+
+	"DOM.disable":                   true,
+	"DOM.getDocument":               true,
+	"DOM.getFrameOwner":             true,
+	"DOM.requestNode":               true,
+	"DOM.resolveNode":               true,
+	"DOMDebugger.getEventListeners": true,
+
+	"Emulation.clearDeviceMetricsOverride": true,
+	"Emulation.setDeviceMetricsOverride":   true,
+	"Emulation.setEmulatedMedia":           true,
+	"Emulation.setFocusEmulationEnabled":   true,
+	"Emulation.setLocaleOverride":          true,
+	"Emulation.setTouchEmulationEnabled":   true,
+	"Emulation.setUserAgentOverride":       true,
+
+	"Fetch.continueRequest": true,
+	"Fetch.enable":          true,
+	"Fetch.failRequest":     true,
+
+	"Input.dispatchDragEvent":  true,
+	"Input.dispatchKeyEvent":   true,
+	"Input.dispatchMouseEvent": true,
+	"Input.insertText":         true,
+	"Input.setInterceptDrags":  true,
+
+	"Log.enable": true,
+
+	"Network.emulateNetworkConditionsByRule": true,
+	"Network.enable":                         true,
+	"Network.getRequestPostData":             true,
+	"Network.getResponseBody":                true,
+	"Network.overrideNetworkState":           true,
+
+	"Page.addScriptToEvaluateOnNewDocument": true,
+	"Page.captureScreenshot":                true,
+	"Page.crash":                            true,
+	"Page.enable":                           true,
+	"Page.getNavigationHistory":             true,
+	"Page.handleJavaScriptDialog":           true,
+	"Page.navigate":                         true,
+	"Page.navigateToHistoryEntry":           true,
+	"Page.printToPDF":                       true,
+	"Page.reload":                           true,
+	"Page.setInterceptFileChooserDialog":    true,
+	"Page.setLifecycleEventsEnabled":        true,
+	"Page.stopLoading":                      true,
+
+	"Runtime.callFunctionOn":          true,
+	"Runtime.enable":                  true,
+	"Runtime.evaluate":                true,
+	"Runtime.releaseObjectGroup":      true,
+	"Runtime.runIfWaitingForDebugger": true,
+	"Runtime.terminateExecution":      true,
+
+	"Target.closeTarget":   true,
+	"Target.createTarget":  true,
+	"Target.getTargetInfo": true,
+	"Target.getTargets":    true,
+	"Target.setAutoAttach": true,
+}

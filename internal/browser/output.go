@@ -1,0 +1,122 @@
+package browser
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+// An outputFolder takes the files that agents save. No name reaches outside
+// it, through a link or otherwise, and no file that was there before is replaced.
+type outputFolder struct {
+	dir string
+
+	mu      sync.Mutex // guards written, and is held while a file is chosen and written
+	written map[string]bool
+}
+
+// A writeMode says what to do when a name is taken.
+type writeMode int
+
+const (
+	fresh     writeMode = iota // take a numbered name
+	replacing                  // the same, unless this run saved that file
+	appending                  // add to it
+)
+
+// write stores a file and returns its path.
+func (o *outputFolder) write(name string, data io.Reader, mode writeMode) (path string, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := os.MkdirAll(o.dir, 0o750); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(o.dir)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, root.Close()) }()
+	name = filepath.Clean(name)
+	if err := root.MkdirAll(filepath.Dir(name), 0o750); err != nil {
+		return "", err
+	}
+	// A new file takes its name only when it is whole, so a full disk loses nothing.
+	flags, draft := os.O_EXCL, filepath.Join(filepath.Dir(name), ".cohelm-"+rand.Text())
+	if mode == appending {
+		flags, draft = os.O_APPEND, name
+	} else if mode == fresh || !o.written[name] {
+		name = o.unused(name)
+	}
+	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|flags, 0o644)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, data)
+	if err = errors.Join(err, file.Close()); mode != appending {
+		if err == nil {
+			err = root.Rename(draft, name)
+		}
+		if err != nil {
+			return "", errors.Join(err, root.Remove(draft))
+		}
+		if o.written == nil {
+			o.written = map[string]bool{}
+		}
+		o.written[name] = mode == replacing
+	}
+	return filepath.Join(o.dir, name), err
+}
+
+// unused returns name, or the first of name-2, name-3 and so on that no file has.
+func (o *outputFolder) unused(name string) string {
+	extension := filepath.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(filepath.Join(o.dir, name)); err != nil {
+			return name
+		}
+		name = fmt.Sprint(stem, "-", n, extension)
+	}
+}
+
+// startsWith reports whether a file exists and begins with prefix.
+func (o *outputFolder) startsWith(name, prefix string) bool {
+	file, err := os.OpenInRoot(o.dir, name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // only read
+	start := make([]byte, len(prefix))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == prefix
+}
+
+// mayWrite checks a name and the permission before any work is done for the file.
+func (v *visit) mayWrite(name string) error {
+	if !filepath.IsLocal(name) || filepath.Clean(name) == "." || capability.Visible(name) != name || strings.ContainsAny(name, "\n\t") {
+		return invalid("save_as must be a name inside the output folder, %s", v.output.dir).Then("pass a plain name such as page.md; the person can choose the folder with --output-dir")
+	}
+	return v.call.Require(access.Download, v.page.URL())
+}
+
+func (v *visit) save(name string, data []byte, mode writeMode) error {
+	path, err := v.output.write(name, bytes.NewReader(data), mode)
+	if err != nil {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failure.Err
+		}
+		return invalid("%.100q could not be saved in %s: %v", name, v.output.dir, err).Then("choose another name; the person can choose another folder with --output-dir")
+	}
+	v.say("%s %d bytes to %s", map[bool]string{false: "saved", true: "appended"}[mode == appending], len(data), path)
+	return nil
+}

@@ -1,0 +1,200 @@
+package page
+
+import (
+	"sync/atomic"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	cdpage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/web"
+)
+
+// world names the isolated world in which the probe runs.
+const world = "cohelm"
+
+// What the browser keeps of bodies for browser.network, per process and per response.
+const (
+	keptBodies  = 32 << 20
+	longestBody = 4 << 20
+)
+
+type frame struct {
+	parent proto.FrameID
+	url    string
+	doc    *document // nil between documents
+	// mainContext is the page's own world in that document.
+	mainContext string
+}
+
+// lastDocument numbers documents across all tabs.
+var lastDocument atomic.Uint64
+
+// on handles an event with the page's state locked.
+func on[E any](p *Page, s *cdp.Session, event proto.Event[E], handleLocked func(E)) {
+	cdp.On(s, event, func(e E) { p.update(func() { handleLocked(e) }) })
+}
+
+// adoptLocked sets up the tab's own session, or that of a frame in another
+// process. Nothing is awaited: the target is paused until the last command.
+func (p *Page) adoptLocked(s *cdp.Session) {
+	p.sessions[s] = true
+	p.watchFrames(s)
+	p.watchNavigation(s)
+	p.watchActivity(s)
+	p.watchRecords(s)
+	if s == p.session {
+		p.watchTab(s)
+	}
+
+	buffers := network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))}
+	if p.options.KeepNetwork {
+		buffers.MaxTotalBufferSize, buffers.MaxResourceBufferSize = new(int64(keptBodies)), new(int64(longestBody))
+	}
+	cdp.Send(s, cdpage.Enable, cdpage.EnableParams{})
+	cdp.Send(s, cdpage.SetLifecycleEventsEnabled, cdpage.SetLifecycleEventsEnabledParams{Enabled: true})
+	cdp.Send(s, runtime.Enable, cdp.None)
+	cdp.Send(s, log.Enable, cdp.None)
+	cdp.Send(s, network.Enable, buffers)
+	// The probe goes first: it must be listening when the timer hook offers its line.
+	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Probe, WorldName: world, RunImmediately: new(true)})
+	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Timers, RunImmediately: new(true)})
+	// Without this, a tab that is not in front loses input.
+	cdp.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	p.emulateLocked(s, Emulation{})
+	AutoAttach(s, "iframe")
+	cdp.Send(s, runtime.RunIfWaitingForDebugger, cdp.None)
+}
+
+// AutoAttach has a session attach to its new targets of one type, each paused until it is set up.
+func AutoAttach(s *cdp.Session, targetType string) cdp.Pending[proto.Empty] {
+	return cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: targetType}},
+	})
+}
+
+func (p *Page) frameLocked(id proto.FrameID) *frame {
+	if p.frames[id] == nil {
+		p.frames[id] = &frame{}
+	}
+	return p.frames[id]
+}
+
+func (p *Page) watchFrames(s *cdp.Session) {
+	dropDocuments := func(gone func(*document) bool) {
+		for _, f := range p.frames {
+			if f.doc != nil && gone(f.doc) {
+				f.doc = nil
+			}
+		}
+	}
+	on(p, s, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+		f := p.frameLocked(proto.FrameID(e.TargetInfo.TargetID))
+		if f.parent == "" {
+			f.parent = e.TargetInfo.ParentFrameID
+		}
+		p.adoptLocked(s.Conn().Session(string(e.SessionID)))
+	})
+	on(p, s, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
+		child := s.Conn().Session(string(e.SessionID))
+		child.Close()
+		delete(p.sessions, child)
+		dropDocuments(func(d *document) bool { return d.session == child })
+	})
+	on(p, s, cdpage.FrameAttached, func(e cdpage.EventFrameAttached) { p.frameLocked(e.FrameID).parent = e.ParentFrameID })
+	on(p, s, cdpage.FrameDetached, func(e cdpage.EventFrameDetached) {
+		if e.Reason != "swap" { // a swapped frame lives on in another process
+			p.dropFrameLocked(e.FrameID)
+		}
+	})
+	on(p, s, runtime.ExecutionContextCreated, func(e runtime.EventExecutionContextCreated) {
+		var aux struct {
+			FrameID   proto.FrameID `json:"frameId"`
+			IsDefault bool          `json:"isDefault"`
+		}
+		if jsonv2.Unmarshal(e.Context.AuxData, &aux) != nil {
+			return
+		}
+		if aux.IsDefault {
+			p.frameLocked(aux.FrameID).mainContext = e.Context.UniqueID
+		} else if e.Context.Name == world {
+			p.frameLocked(aux.FrameID).doc = &document{
+				serial: lastDocument.Add(1), session: s, frame: aux.FrameID, context: e.Context.ID, uniqueContext: e.Context.UniqueID,
+			}
+		}
+	})
+	on(p, s, runtime.ExecutionContextDestroyed, func(e runtime.EventExecutionContextDestroyed) {
+		dropDocuments(func(d *document) bool { return d.uniqueContext == e.ExecutionContextUniqueID })
+	})
+	on(p, s, runtime.ExecutionContextsCleared, func(runtime.EventExecutionContextsCleared) {
+		dropDocuments(func(d *document) bool { return d.session == s })
+	})
+	on(p, s, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {
+		dropDocuments(func(d *document) bool { return d.session == s })
+		if s == p.session {
+			p.crashed, p.nav.phase = true, idle
+			delete(p.dialogs, p)
+		}
+	})
+}
+
+// dropFrameLocked forgets a frame and those inside it. Of the main frame it forgets only the latter.
+func (p *Page) dropFrameLocked(id proto.FrameID) {
+	for child, f := range p.frames {
+		if f.parent == id {
+			p.dropFrameLocked(child)
+		}
+	}
+	p.activity.dropFrame(id)
+	if id != p.id {
+		delete(p.frames, id)
+	}
+}
+
+func (p *Page) watchTab(s *cdp.Session) {
+	on(p, s, cdpage.JavascriptDialogOpening, func(e cdpage.EventJavascriptDialogOpening) {
+		p.dialogs[p] = &Dialog{Kind: string(e.Type), Message: e.Message, Default: e.DefaultPrompt}
+	})
+	on(p, s, cdpage.JavascriptDialogClosed, func(e cdpage.EventJavascriptDialogClosed) {
+		if d := p.dialogs[p]; d != nil && d.Kind == "beforeunload" && !e.Result {
+			p.nav.phase = idle
+		}
+		delete(p.dialogs, p)
+	})
+	on(p, s, input.DragIntercepted, func(e input.EventDragIntercepted) { p.activity.drag = e.Data })
+}
+
+func (p *Page) watchRecords(s *cdp.Session) {
+	cdp.On(s, runtime.ConsoleAPICalled, p.Console.Called)
+	cdp.On(s, runtime.ExceptionThrown, p.Console.Thrown)
+	cdp.On(s, log.EntryAdded, p.Console.Logged)
+	on(p, s, css.StyleSheetAdded, func(e css.EventStyleSheetAdded) {
+		if p.sheets != nil {
+			p.sheets[e.Header.StyleSheetID] = sheet{e.Header.SourceURL, int64(e.Header.StartLine)}
+		}
+	})
+	if !p.options.KeepNetwork {
+		return
+	}
+	cdp.On(s, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
+		address := p.URL()
+		if e.Type == network.ResourceTypeDocument && e.FrameID == p.id {
+			address = e.Request.URL
+		}
+		p.Network.Sent(e, address)
+	})
+	cdp.On(s, network.RequestWillBeSentExtraInfo, p.Network.SentHeaders)
+	cdp.On(s, network.ResponseReceived, p.Network.Answered)
+	cdp.On(s, network.ResponseReceivedExtraInfo, p.Network.AnsweredHeaders)
+	cdp.On(s, network.LoadingFinished, p.Network.Finished)
+	cdp.On(s, network.LoadingFailed, p.Network.Failed)
+}

@@ -1,0 +1,182 @@
+// Package page observes and acts on one tab, with all its frames.
+//
+// Events keep a Page's state current. Its methods that take a context talk to
+// the page; the caller runs one of those at a time, AnswerDialog apart. None of
+// them outwaits a dialog, a crash or a page that has stopped answering.
+package page
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/internal/browser/evidence"
+	"github.com/cohelm/cohelm/internal/browser/records"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+// Options are what a tab takes from its workspace.
+type Options struct {
+	Secrets *evidence.Secrets
+	// Allows says whether an agent may have the tab at an address, and act in a frame there.
+	Allows func(address string) bool
+	// KeepNetwork records requests, and has the browser keep their bodies.
+	KeepNetwork bool
+	// Viewport is the fixed size of a tab that has no window to take one from. Zero leaves it alone.
+	Viewport Size
+	// Opener is the tab that opened this one. The two may share a process, and so each other's dialogs.
+	Opener *Page
+}
+
+// A Size is a width and height in CSS pixels.
+type Size struct{ Width, Height int64 }
+
+// A Dialog is an open alert, confirm, prompt or beforeunload.
+type Dialog struct {
+	Kind, Message, Default string
+}
+
+func (d *Dialog) String() string {
+	text := d.Kind + " " + evidence.Quoted(capability.Clip(d.Message, 1000))
+	if d.Kind == "beforeunload" {
+		text = `beforeunload "Leave this page? Changes may not be saved."`
+	}
+	if d.Default != "" {
+		text += " = " + evidence.Quoted(capability.Clip(d.Default, 200))
+	}
+	return text
+}
+
+// A family is a tab and its popups, which share one lock and one signal.
+type family struct {
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at each change of state
+	dialogs map[*Page]*Dialog
+}
+
+// A Page is one tab.
+type Page struct {
+	Console records.Console
+	Network records.Network
+
+	id      proto.FrameID // of the target, and of its main frame
+	session *cdp.Session
+	options Options
+
+	*family  // its mu guards the fields below
+	frames   map[proto.FrameID]*frame
+	sessions map[*cdp.Session]bool
+	nav      navigation
+	activity activity
+	crashed  bool
+	closed   bool
+	// suspect is set once the page has kept a caller waiting, until it answers again.
+	suspect   bool
+	emulation Emulation
+	sheets    map[proto.StyleSheetID]sheet
+}
+
+// Attach takes charge of a tab whose target has just been attached, and lets it run.
+func Attach(session *cdp.Session, id string, options Options) *Page {
+	p := &Page{
+		id: proto.FrameID(id), session: session, options: options,
+		family:   &family{changed: make(chan struct{}), dialogs: map[*Page]*Dialog{}},
+		sessions: map[*cdp.Session]bool{},
+		activity: activity{requests: map[network.RequestID]request{}, polls: map[string]int{}},
+	}
+	p.frames = map[proto.FrameID]*frame{p.id: {url: "about:blank"}}
+	if options.Opener != nil {
+		p.family = options.Opener.family
+	}
+	p.update(func() { p.adoptLocked(session) })
+	return p
+}
+
+// update changes state and wakes whoever waits on it.
+func (f *family) update(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+	close(f.changed)
+	f.changed = make(chan struct{})
+}
+
+// locked reads state.
+func locked[T any](p *Page, read func() T) T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return read()
+}
+
+// Detach marks the tab as gone.
+func (p *Page) Detach() {
+	p.update(func() {
+		p.closed = true
+		delete(p.dialogs, p)
+		for s := range p.sessions {
+			s.Close()
+		}
+	})
+}
+
+// URL returns the tab's address.
+func (p *Page) URL() string { return locked(p, func() string { return p.frames[p.id].url }) }
+
+// Dialog returns the open dialog, or nil.
+func (p *Page) Dialog() *Dialog { return locked(p, func() *Dialog { return p.dialogs[p] }) }
+
+// Crashed reports whether the tab's process has died, and no navigation has replaced it.
+func (p *Page) Crashed() bool { return locked(p, func() bool { return p.crashed }) }
+
+// HasFrame reports whether a frame is the tab's, or inside it.
+func (p *Page) HasFrame(id proto.FrameID) bool {
+	return locked(p, func() bool { return p.frames[id] != nil })
+}
+
+// ErrClosed is the error of a call whose tab went away under it.
+var ErrClosed = capability.Fail(capability.NotFound, "the tab has closed").Then("see the open tabs with browser_tabs")
+
+// troubleLocked says why the page cannot be talked to, if it cannot.
+func (p *Page) troubleLocked() error {
+	switch {
+	case p.closed:
+		return ErrClosed
+	case p.crashed:
+		return capability.Fail(capability.PageCrashed, "the page's process died, and what it had not saved is lost").
+			Then("carry on: the next call on this tab loads the page again")
+	case p.dialogs[p] != nil:
+		return capability.Fail(capability.DialogOpen, "the page is waiting on a dialog").
+			Then("answer it with browser_dialog").Quoting(p.dialogs[p].String())
+	}
+	return nil
+}
+
+// Trouble says why the page cannot be talked to, if it cannot.
+func (p *Page) Trouble() error { return locked(p, p.troubleLocked) }
+
+// until waits for a condition on the state, and reports whether it came before the deadline.
+func (p *Page) until(ctx context.Context, deadline time.Time, holdsLocked func() bool) (bool, error) {
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	for {
+		p.mu.Lock()
+		holds, trouble, changed := holdsLocked(), p.troubleLocked(), p.changed
+		p.mu.Unlock()
+		if holds {
+			return true, nil
+		} else if trouble != nil {
+			return false, trouble
+		}
+		select {
+		case <-changed:
+		case <-timer.C:
+			return false, nil
+		case <-ctx.Done():
+			return false, ctx.Err()
+		}
+	}
+}

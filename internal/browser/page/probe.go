@@ -1,0 +1,247 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/internal/browser/records"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+const (
+	// patience is how long a page may stay silent before it counts as hung,
+	// and shortPatience the same for one that has already kept a caller waiting.
+	patience      = 10 * time.Second
+	shortPatience = 3500 * time.Millisecond
+	// familyPatience is how long a page may stay silent while its opener or popup shows a dialog.
+	familyPatience = 500 * time.Millisecond
+)
+
+// errGone means that a document went away while it was being talked to.
+var errGone = errors.New("the document is gone")
+
+// A document is one frame's content, with the probe in it.
+type document struct {
+	serial        uint64
+	session       *cdp.Session
+	frame         proto.FrameID
+	context       runtime.ExecutionContextID
+	uniqueContext string
+
+	// What has been handed to the probe. Only the caller whose turn it is touches these.
+	object     runtime.RemoteObjectID
+	listeners  map[proto.BackendNodeID]bool
+	frames     map[proto.FrameID]bool
+	nextSurvey time.Time
+}
+
+// await waits for an answer from the page, or for the reason why none will come.
+func await[R any](ctx context.Context, p *Page, pending cdp.Pending[R]) (R, error) {
+	var none R
+	start := time.Now()
+	for {
+		p.mu.Lock()
+		trouble, changed, limit, sharesDialog := p.troubleLocked(), p.changed, patience, len(p.dialogs) > 0
+		if sharesDialog {
+			limit = familyPatience
+		} else if p.suspect {
+			limit = shortPatience
+		}
+		p.mu.Unlock()
+		if trouble != nil {
+			return none, trouble
+		}
+		select {
+		case <-pending.Done():
+			result, err := pending.Wait(context.WithoutCancel(ctx))
+			return result, p.answered(err)
+		case <-changed:
+		case <-ctx.Done():
+			return none, ctx.Err()
+		case <-time.After(limit - time.Since(start)):
+			return none, p.silence(sharesDialog)
+		}
+	}
+}
+
+// answered interprets the end of a command.
+func (p *Page) answered(err error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err == nil {
+		p.suspect = false
+		return nil
+	}
+	if trouble := p.troubleLocked(); trouble != nil {
+		return trouble
+	}
+	if errors.Is(err, cdp.ErrClosed) {
+		return errGone
+	}
+	return err
+}
+
+// silence explains why a page has not answered.
+func (p *Page) silence(sharesDialog bool) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if sharesDialog {
+		return capability.Fail(capability.DialogOpen, "the page is held up by a dialog in its popup or opener").
+			Then("find that tab with browser_tabs, and answer it with browser_dialog")
+	}
+	p.suspect = true
+	if p.nav.phase == started { // Chromium holds commands back until a navigation commits
+		return errNavigating
+	}
+	return errHung
+}
+
+var (
+	errNavigating = capability.Fail(capability.Timeout, "the tab is still waiting for the server to answer a navigation").
+			Then("wait on with browser_wait, or go elsewhere with browser_navigate")
+	errHung = capability.Fail(capability.PageHung, "the page has stopped answering: a script in it does not yield").
+		Then("browser_navigate ends the script and loads a page; or close the tab")
+)
+
+// ask sends a command to the page and awaits its answer.
+func ask[P, R any](ctx context.Context, p *Page, s *cdp.Session, command proto.Command[P, R], params P) (R, error) {
+	return await(ctx, p, cdp.Send(s, command, params))
+}
+
+var lenient = jsonv2.AllowInvalidUTF8(true)
+
+// invocation is the call of one of the probe's functions. The argument travels as data, never as code.
+func (d *document) invocation(function string, arg any) runtime.CallFunctionOnParams {
+	value, err := jsonv2.Marshal(arg, lenient)
+	if err != nil {
+		panic(fmt.Sprintf("argument of %s: %v", function, err)) // the types are ours
+	}
+	return runtime.CallFunctionOnParams{
+		FunctionDeclaration: "(...args) => cohelm." + function + "(...args)",
+		Arguments:           []*runtime.CallArgument{{Value: value}},
+		UniqueContextID:     d.uniqueContext,
+		AwaitPromise:        new(true),
+		ReturnByValue:       new(true),
+	}
+}
+
+// tell calls a function of the probe without waiting.
+func (d *document) tell(function string, arg any) {
+	cdp.Send(d.session, runtime.CallFunctionOn, d.invocation(function, arg))
+}
+
+func (p *Page) invoke(ctx context.Context, d *document, params runtime.CallFunctionOnParams) (*runtime.RemoteObject, error) {
+	result, err := ask(ctx, p, d.session, runtime.CallFunctionOn, params)
+	if refused(err) { // the only refusal that a well-formed call can meet
+		return nil, errGone
+	} else if err != nil {
+		return nil, err
+	}
+	if result.ExceptionDetails != nil {
+		return nil, fmt.Errorf("the probe failed: %s", records.Exception(result.ExceptionDetails))
+	}
+	return result.Result, nil
+}
+
+func refused(err error) bool {
+	var refusal *cdp.Error
+	return errors.As(err, &refusal)
+}
+
+// probe calls a function of the probe and decodes its result.
+func probe[R any](ctx context.Context, p *Page, d *document, function string, arg any) (result R, err error) {
+	object, err := p.invoke(ctx, d, d.invocation(function, arg))
+	if err != nil || len(object.Value) == 0 {
+		return result, err
+	}
+	if err := jsonv2.Unmarshal(object.Value, &result, lenient); err != nil {
+		return result, fmt.Errorf("decoding the probe's %s: %w", function, err)
+	}
+	return result, nil
+}
+
+// run calls a function of the probe that has no result.
+func (p *Page) run(ctx context.Context, d *document, function string, arg any) error {
+	_, err := p.invoke(ctx, d, d.invocation(function, arg))
+	return err
+}
+
+type fields = map[string]any
+
+// top returns the main frame's document, waiting out the moment between two.
+func (p *Page) top(ctx context.Context) (*document, error) {
+	var d *document
+	there, err := p.until(ctx, time.Now().Add(patience), func() bool { d = p.frames[p.id].doc; return d != nil && !p.closed })
+	if err == nil && !there {
+		err = p.silence(false)
+	}
+	return d, err
+}
+
+// onTop runs a step on the main frame's document, again if the page moves on meanwhile.
+func onTop[R any](ctx context.Context, p *Page, step func(*document) (R, error)) (result R, err error) {
+	for range 5 {
+		var d *document
+		if d, err = p.top(ctx); err != nil {
+			return result, err
+		}
+		if result, err = step(d); !errors.Is(err, errGone) {
+			return result, err
+		}
+		// The refusal can arrive ahead of the event that explains it.
+		if _, err := p.until(ctx, time.Now().Add(time.Second), func() bool { return p.frames[p.id].doc != d && p.nav.phase == idle }); err != nil {
+			return result, err
+		}
+	}
+	return result, capability.Fail(capability.Timeout, "the page keeps replacing itself").Then("wait with browser_wait, or go elsewhere")
+}
+
+// document finds a live document by its number.
+func (p *Page) document(serial uint64) *document {
+	return locked(p, func() *document {
+		for _, f := range p.frames {
+			if f.doc != nil && f.doc.serial == serial {
+				return f.doc
+			}
+		}
+		return nil
+	})
+}
+
+// Holds reports whether a document is still in the tab.
+func (p *Page) Holds(document uint64) bool { return p.document(document) != nil }
+
+// documentIn returns a frame's document, or nil.
+func (p *Page) documentIn(id proto.FrameID) *document {
+	return locked(p, func() *document {
+		if f := p.frames[id]; f != nil {
+			return f.doc
+		}
+		return nil
+	})
+}
+
+// parentOf returns the document that holds d's frame, or nil.
+func (p *Page) parentOf(d *document) *document {
+	return p.documentIn(locked(p, func() proto.FrameID {
+		if f := p.frames[d.frame]; f != nil {
+			return f.parent
+		}
+		return ""
+	}))
+}
+
+// Document returns the number of the main frame's document, or zero between documents.
+func (p *Page) Document() uint64 {
+	if d := p.documentIn(p.id); d != nil {
+		return d.serial
+	}
+	return 0
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cohelm/cohelm/internal/capability"
+	"github.com/cohelm/cohelm/internal/config"
+	"github.com/cohelm/cohelm/internal/daemon"
+)
+
+func capabilitiesCommand() *cobra.Command {
+	var markdown bool
+	cmd := &cobra.Command{
+		Use:   "capabilities [QUERY]",
+		Short: "List what agents can do, or describe the capabilities that match",
+		RunE: func(cmd *cobra.Command, words []string) error {
+			query := strings.Join(words, " ")
+			found := daemon.NewIsolated(daemon.Options{Config: config.Default()}).Registry.Find(query)
+			if len(found) == 0 {
+				return fmt.Errorf("no capability matches %q: run cohelm capabilities for the list", query)
+			}
+			var text strings.Builder
+			switch {
+			case markdown:
+				text.WriteString(capability.Reference(found))
+			case query == "":
+				for _, c := range found {
+					fmt.Fprintf(&text, "%-19s %s\n", c.Path, c.Summary)
+				}
+			default:
+				for _, c := range found {
+					text.WriteString(c.Help() + "\n\n")
+				}
+			}
+			_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print the reference page")
+	return cmd
+}
