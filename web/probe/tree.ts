@@ -12,12 +12,12 @@ export const isElement = (node: Node): node is Element => node.nodeType === 1;
 
 export const isText = (node: Node): node is Text => node.nodeType === 3;
 
-// A form's fields shadow its properties by name: <input name="firstChild"> would replace form.firstChild.
-const nativeGetter = <T>(name: string) =>
-  Object.getOwnPropertyDescriptor(Node.prototype, name)?.get as (this: Node) => T;
-const firstChild = nativeGetter<Node | null>('firstChild');
-const nextSibling = nativeGetter<Node | null>('nextSibling');
-const parentNode = nativeGetter<Node | null>('parentNode');
+/**
+ * Follows a link of the tree. A form's fields shadow its properties by name, so that <input name="firstChild"> replaces
+ * form.firstChild.
+ */
+const follow = (node: Node, link: 'firstChild' | 'nextSibling' | 'parentNode'): Node | null =>
+  node instanceof HTMLFormElement ? Reflect.get(Node.prototype, link, node) : node[link];
 
 export function childrenOf(el: Element): Node[] {
   if (el instanceof HTMLSlotElement) {
@@ -25,12 +25,13 @@ export function childrenOf(el: Element): Node[] {
     if (assigned.length) return assigned;
   }
   const children: Node[] = [];
-  for (let node = firstChild.call(shadowOf(el) ?? el); node; node = nextSibling.call(node)) children.push(node);
+  for (let node = follow(shadowOf(el) ?? el, 'firstChild'); node; node = follow(node, 'nextSibling'))
+    children.push(node);
   return children;
 }
 
 export function parentOf(node: Node): Element | null {
-  const parent = parentNode.call(node);
+  const parent = follow(node, 'parentNode');
   if (parent instanceof ShadowRoot) return parent.host;
   if (!parent || !isElement(parent)) return null;
   const slots = shadowOf(parent)?.querySelectorAll('slot');

@@ -123,7 +123,9 @@ func (w *snapshotWriter) flush(beforeControl bool) {
 	for line := range strings.SplitSeq(text, "\n") {
 		line = strings.TrimRight(line, " \t")
 		if !w.inPre {
-			line = squeeze(line)
+			// Editors indent with no-break spaces.
+			indent := len(line) - len(strings.TrimLeft(line, "\u00a0"))
+			line = strings.TrimRight(strings.Repeat(" ", indent/len("\u00a0"))+squeeze(line), " ")
 		}
 		if line != "" {
 			for _, part := range split(w.prefix + line) {

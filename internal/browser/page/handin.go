@@ -60,7 +60,13 @@ func (p *Page) handInListeners(ctx context.Context, d *document) error {
 		return nil
 	}
 	if d.object == "" {
-		object, err := p.invoke(ctx, d, runtime.CallFunctionOnParams{FunctionDeclaration: "() => document", UniqueContextID: d.uniqueContext})
+		// The page's own handle on its document. Asked through the probe's, Chromium 156
+		// corrupts the isolated world's wrappers, and crashes at a later garbage collection.
+		main := locked(p, func() string { return p.frameLocked(d.frame).mainContext })
+		if main == "" {
+			return nil // a frame without scripts has no listeners
+		}
+		object, err := p.invoke(ctx, d, runtime.CallFunctionOnParams{FunctionDeclaration: "() => document", UniqueContextID: main})
 		if err != nil {
 			return err
 		}
