@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,8 +12,11 @@ import (
 	"github.com/cohelm/cohelm/internal/daemon"
 )
 
+//go:generate go run ../../cmd/cohelm capabilities --markdown --output ../../docs/tools.md
+
 func capabilitiesCommand() *cobra.Command {
 	var markdown bool
+	var output string
 	cmd := &cobra.Command{
 		Use:   "capabilities [QUERY]",
 		Short: "List what agents can do, or describe the capabilities that match",
@@ -35,10 +39,14 @@ func capabilitiesCommand() *cobra.Command {
 					text.WriteString(c.Help() + "\n\n")
 				}
 			}
+			if output != "" {
+				return os.WriteFile(output, []byte(text.String()), 0o644)
+			}
 			_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
 			return err
 		},
 	}
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print the reference page")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` in place of standard output")
 	return cmd
 }

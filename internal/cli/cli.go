@@ -29,7 +29,7 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(mcpCommand(), capabilitiesCommand(), &cobra.Command{
+	root.AddCommand(mcpCommand(), demoCommand(), doctorCommand(), capabilitiesCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print Cohelm's version",
 		Args:  cobra.NoArgs,

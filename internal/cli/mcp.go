@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,7 +49,8 @@ func mcpCommand() *cobra.Command {
 	f.StringVar(&flags.preset, "preset", "browse", "what agents may do: "+strings.Join(access.Presets, ", "))
 	f.StringSliceVar(&flags.allow, "allow", nil, "also allow a `PERMISSION`, such as evaluate (repeatable)")
 	f.BoolVar(&flags.strict, "strict-evidence", false, "show agents only the viewport, and no accessible names")
-	f.StringSliceVar(&flags.sites, "allow-site", nil, "allow only local pages and this `ORIGIN`, such as *.example.com (repeatable)")
+	// Not a StringSlice, which would read an empty value as no list, and so allow every site.
+	f.StringArrayVar(&flags.sites, "allow-site", nil, "allow only local pages and this `ORIGIN`, such as *.example.com (repeatable)")
 	f.StringVar(&flags.output, "output-dir", "", "save files in `DIR` (default Cohelm/isolated in your Downloads)")
 	return cmd
 }
@@ -60,7 +62,11 @@ func (f serverFlags) options() (daemon.Options, error) {
 		return o, err
 	}
 	o.Policy.StrictEvidence = o.Policy.StrictEvidence || f.strict
-	if o.Policy.Sites, err = access.ParseSites(f.sites); err != nil {
+	var sites []string
+	for _, list := range f.sites {
+		sites = append(sites, strings.Split(list, ",")...)
+	}
+	if o.Policy.Sites, err = access.ParseSites(sites); err != nil {
 		return o, fmt.Errorf("--allow-site: %w", err)
 	}
 	if o.Config, err = loadConfig(); err != nil {
@@ -90,8 +96,11 @@ func outputDir(given string) (string, error) {
 		}
 		given = filepath.Join(home, rest)
 	}
-	if info, err := os.Stat(given); err == nil && !info.IsDir() {
+	switch info, err := os.Stat(given); {
+	case err == nil && !info.IsDir():
 		return "", fmt.Errorf("--output-dir: %s is a file, not a folder", given)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("--output-dir: %w", err)
 	}
 	return filepath.Abs(given)
 }

@@ -23,6 +23,9 @@ func NewQueue() *Queue { return &Queue{turn: make(chan struct{}, 1)} }
 
 // Enter waits for the caller's turn, which lasts until it calls leave.
 func (q *Queue) Enter(ctx context.Context) (leave func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err // the select below might still pick a free turn
+	}
 	defer q.waiting.Add(-1)
 	if q.waiting.Add(1) > QueueLimit {
 		return nil, ErrQueueFull
