@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -48,6 +49,9 @@ func parseSite(text string) (site, bool) {
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		return site{}, false
+	}
+	if _, err := strconv.ParseUint(port(u), 10, 16); err != nil {
 		return site{}, false
 	}
 	s := site{text: text, scheme: u.Scheme, port: u.Port()}

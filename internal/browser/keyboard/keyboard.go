@@ -2,6 +2,7 @@
 package keyboard
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -73,9 +74,17 @@ var punctuation = []struct {
 	chars, code string
 	keyCode     int64
 }{
-	{";:", "Semicolon", 186}, {"=+", "Equal", 187}, {",<", "Comma", 188}, {"-_", "Minus", 189}, {".>", "Period", 190},
-	{"/?", "Slash", 191}, {"`~", "Backquote", 192}, {"[{", "BracketLeft", 219}, {`\|`, "Backslash", 220},
-	{"]}", "BracketRight", 221}, {`'"`, "Quote", 222},
+	{";:", "Semicolon", 186},
+	{"=+", "Equal", 187},
+	{",<", "Comma", 188},
+	{"-_", "Minus", 189},
+	{".>", "Period", 190},
+	{"/?", "Slash", 191},
+	{"`~", "Backquote", 192},
+	{"[{", "BracketLeft", 219},
+	{`\|`, "Backslash", 220},
+	{"]}", "BracketRight", 221},
+	{`'"`, "Quote", 222},
 }
 
 const digits, shiftedDigits = "0123456789", ")!@#$%^&*("
@@ -132,7 +141,8 @@ func Parse(text string) (Chord, error) {
 	}
 	chord := Chord{Held: held}
 	last := names[len(names)-1]
-	if key, ok := named[strings.ToLower(strings.TrimSpace(last))]; ok {
+	last = cmp.Or(strings.TrimSpace(last), last) // a space alone is a key
+	if key, ok := named[strings.ToLower(last)]; ok {
 		chord.Key = key
 	} else if r, size := utf8.DecodeRuneInString(last); size > 0 && size == len(last) {
 		if chord.Modifiers()&^Shift != 0 { // Control+A means Control+a

@@ -1,0 +1,163 @@
+package capability
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/control"
+)
+
+func newRegistry() *Registry { return NewRegistry(control.NewBoard(2)) }
+
+func client(t *testing.T, preset string, allow ...string) *access.Client {
+	t.Helper()
+	policy, err := access.NewPolicy(preset, allow...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &access.Client{Name: preset, Policy: policy}
+}
+
+func codeOf(r Result) Code {
+	if r.Error == nil {
+		return ""
+	}
+	return r.Error.Code
+}
+
+// withAct declares test.act, which takes a text.
+func withAct(needs access.Permission, act func(context.Context, *Call) (Reply, error)) *Registry {
+	r := newRegistry()
+	Add(r, Spec{Path: "test.act", Needs: needs, Effect: Acts}, func(ctx context.Context, call *Call, _ struct {
+		Text string `json:"text,omitempty"`
+	},
+	) (Reply, error) {
+		return act(ctx, call)
+	})
+	return r
+}
+
+func TestPolicyIsCheckedOnEveryWayIn(t *testing.T) {
+	const local, outside = "http://localhost:3000", "https://example.com"
+	for _, tt := range []struct {
+		caller *access.Client
+		needs  access.Permission
+		page   string
+		want   Code
+	}{
+		{client(t, "observe"), access.Read, outside, ""},
+		{client(t, "observe"), access.Interact, local, Denied},
+		{client(t, "browse"), access.Interact, outside, ""},
+		{client(t, "browse"), access.Evaluate, local, Denied},
+		{client(t, "browse", "evaluate"), access.Evaluate, outside, ""},
+		{client(t, "develop"), access.Evaluate, local, ""},
+		{client(t, "develop"), access.Evaluate, outside, Denied},
+		{client(t, "develop"), access.Terminal, local, Denied}, // set to ask
+	} {
+		ran := false
+		r := withAct(tt.needs, func(_ context.Context, call *Call) (Reply, error) {
+			ran = true
+			return Reply{}, call.Require(tt.needs, tt.page)
+		})
+		for path, args := range map[string]string{"test.act": `{}`, "capability.call": `{"path":"test.act"}`} {
+			got := r.Call(t.Context(), tt.caller, path, []byte(args))
+			if codeOf(got) != tt.want || tt.want == Denied && !strings.Contains(got.Text, "--allow "+string(tt.needs)) {
+				t.Errorf("%s, %s on %s, by %s: got %q; want %q", tt.caller.Name, tt.needs, tt.page, path, got.Text, tt.want)
+			}
+		}
+		if ran && tt.caller.Policy.Level(tt.needs) <= access.Ask {
+			t.Errorf("%s: the handler ran without %s", tt.caller.Name, tt.needs)
+		}
+	}
+}
+
+func TestAnOpActsOncePerClient(t *testing.T) {
+	runs := 0
+	r := withAct(access.Read, func(context.Context, *Call) (Reply, error) {
+		runs++
+		return Reply{Head: fmt.Sprint("run ", runs)}, nil
+	})
+	for _, step := range []struct{ client, args, want string }{
+		{"browse", `{"op":"a","text":"1"}`, "run 1"},
+		{"browse", `{"text":1,"worker":"default","op":"a"}`, "run 1\nrecorded result"},
+		{"browse", `{"op":"a","text":"2"}`, "op_conflict: "},
+		{"browse", `{"op":"a","text":"1","worker":"other"}`, "op_conflict: "},
+		{"develop", `{"op":"a","text":"1"}`, "run 2"},
+		{"browse", `{"text":"1"}`, "run 3"},
+		{"browse", `{"text":"1"}`, "run 4"},
+	} {
+		if got := r.Call(t.Context(), client(t, step.client), "test.act", []byte(step.args)).Text; !strings.HasPrefix(got, step.want) {
+			t.Errorf("%s: got %q; want %q", step.args, got, step.want)
+		}
+	}
+}
+
+func TestRepeatsOfARunningOpShareItsOutcome(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var runs atomic.Int32
+		finish, caller, args := make(chan struct{}), client(t, "browse"), []byte(`{"op":"a"}`)
+		r := withAct(access.Read, func(context.Context, *Call) (Reply, error) {
+			runs.Add(1)
+			<-finish
+			return Reply{}, Fail(Covered, "it is covered").Then("uncover it")
+		})
+		var calls sync.WaitGroup
+		for range 8 {
+			calls.Go(func() {
+				if got := r.Call(t.Context(), caller, "test.act", args); codeOf(got) != Covered {
+					t.Errorf("got %q", got.Text)
+				}
+			})
+		}
+		synctest.Wait()
+		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if got := r.Call(impatient, caller, "test.act", args); codeOf(got) != OutcomeUnknown {
+			t.Errorf("a repeat that gave up got %q", got.Text)
+		}
+		close(finish)
+		calls.Wait()
+		if runs.Load() != 1 {
+			t.Errorf("it ran %d times", runs.Load())
+		}
+	})
+}
+
+func TestACallEndsInTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := withAct(access.Read, func(ctx context.Context, _ *Call) (Reply, error) {
+			<-ctx.Done()
+			return Reply{}, ctx.Err()
+		})
+		began := time.Now()
+		if got := r.Call(t.Context(), client(t, "browse"), "test.act", nil); codeOf(got) != Timeout || time.Since(began) > 45*time.Second {
+			t.Errorf("after %v: %q", time.Since(began), got.Text)
+		}
+	})
+}
+
+func TestAPanicIsOneCallsError(t *testing.T) {
+	r := withAct(access.Read, func(context.Context, *Call) (Reply, error) { panic("on purpose") })
+	if got := r.Call(t.Context(), client(t, "browse"), "test.act", nil); codeOf(got) != OutcomeUnknown {
+		t.Errorf("got %q", got.Text)
+	}
+}
+
+func TestForeignTextIsFencedAndSecretsAreStruck(t *testing.T) {
+	r := withAct(access.Read, func(context.Context, *Call) (Reply, error) {
+		return Reply{Untrusted: "page hun\u200bter2"}, errors.New("error hunter2")
+	})
+	r.Redact(strings.NewReplacer("hunter2", "***").Replace)
+	got := r.Call(t.Context(), client(t, "browse"), "test.act", nil).Text
+	if !strings.Contains(got, ">\nerror ***\npage ***\n</untrusted-") || strings.Contains(got, "hunter2") {
+		t.Errorf("got %q", got)
+	}
+}

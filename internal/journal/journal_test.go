@@ -1,0 +1,51 @@
+package journal
+
+import (
+	"errors"
+	"strconv"
+	"testing"
+)
+
+func TestARepeatGetsTheFirstResult(t *testing.T) {
+	var j Journal[string]
+	op, first, err := j.Begin("host", "a", []byte("click"))
+	if !first || err != nil {
+		t.Fatalf("first %v, %v", first, err)
+	}
+	repeat, first, err := j.Begin("host", "a", []byte("click"))
+	if first || err != nil {
+		t.Fatalf("the repeat: first %v, %v", first, err)
+	}
+	select {
+	case <-repeat.Done():
+		t.Fatal("done before Finish")
+	default:
+	}
+	op.Finish("clicked")
+	if <-repeat.Done(); repeat.Result() != "clicked" {
+		t.Errorf("got %q", repeat.Result())
+	}
+	if _, _, err := j.Begin("host", "a", []byte("fill")); !errors.Is(err, ErrConflict) {
+		t.Errorf("another request: %v", err)
+	}
+	if _, first, err := j.Begin("another host", "a", []byte("fill")); !first || err != nil {
+		t.Errorf("another client: first %v, %v", first, err)
+	}
+}
+
+func TestOnlyTheOldestIsForgotten(t *testing.T) {
+	var j Journal[int]
+	isNew := func(n int) bool {
+		_, first, _ := j.Begin("host", strconv.Itoa(n), nil)
+		return first
+	}
+	for n := range Kept + 1 {
+		isNew(n)
+	}
+	if isNew(1) || isNew(Kept) {
+		t.Error("a recent operation was forgotten")
+	}
+	if !isNew(0) {
+		t.Error("the oldest operation is still kept")
+	}
+}
