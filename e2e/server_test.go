@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -64,6 +65,15 @@ func newMachine(t *testing.T, config string) *machine {
 	return m
 }
 
+// addBrowserFlag passes one more flag to the browsers of later servers.
+func (m *machine) addBrowserFlag(t *testing.T, flag string) {
+	t.Helper()
+	path := filepath.Join(m.home, "config.toml")
+	config, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, bytes.Replace(config, []byte("args = ["), fmt.Appendf(nil, "args = [%q, ", flag), 1), 0o600))
+}
+
 func (m *machine) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
 	cmd.Env, cmd.Dir = m.env, m.home
@@ -76,6 +86,9 @@ type server struct {
 	t       *testing.T
 	cmd     *exec.Cmd
 	session *mcp.ClientSession
+	stdin   io.Closer
+	// wait waits for the process to end, and may be called again.
+	wait func() error
 	// said is every reply so far.
 	said *transcript
 }
@@ -109,18 +122,34 @@ func (m *machine) serve(t *testing.T, flags ...string) *server {
 	cmd := m.command(append([]string{"mcp", "--isolated", "--output-dir", m.output}, flags...)...)
 	stderr := &transcript{}
 	cmd.Stderr = stderr
-	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "0"}, nil)
-	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd, TerminateDuration: 30 * time.Second}, nil)
-	if err != nil {
-		t.Fatalf("connecting: %v\n%s", err, stderr)
-	}
+	stdin, err := cmd.StdinPipe()
+	must(t, err)
+	stdout, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	s := &server{machine: m, t: t, cmd: cmd, stdin: stdin, wait: sync.OnceValue(cmd.Wait), said: &transcript{}}
 	t.Cleanup(func() {
-		_ = session.Close() // some tests have killed it
+		_ = s.hangUp() // some tests have killed it
 		if stderr.String() != "" {
 			t.Errorf("the server wrote to standard error:\n%s", stderr)
 		}
 	})
-	return &server{machine: m, t: t, cmd: cmd, session: session, said: &transcript{}}
+	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "0"}, nil)
+	if s.session, err = client.Connect(context.Background(), &mcp.IOTransport{Reader: stdout, Writer: stdin}, nil); err != nil {
+		t.Fatalf("connecting: %v", err)
+	}
+	return s
+}
+
+// hangUp closes the server's input, as a host that quits does, and waits for the server to end.
+func (s *server) hangUp() error {
+	_ = s.stdin.Close() // it may be closed already
+	overdue := time.AfterFunc(30*time.Second, func() {
+		s.t.Error("the server did not end when its input closed")
+		_ = s.cmd.Process.Kill() // it may have just ended
+	})
+	defer overdue.Stop()
+	return s.wait()
 }
 
 // in returns the same server for a subtest, with a transcript of its own.
@@ -174,6 +203,17 @@ func (s *server) tryContext(ctx context.Context, tool string, a args) (reply, er
 	_, _ = fmt.Fprintln(s.said, r.text)
 	s.t.Logf("%s %.300s (%v)\n%.1500s", tool, fmt.Sprint(a), time.Since(began).Round(time.Millisecond), r.text)
 	return r, nil
+}
+
+// begin starts a call. Its reply, which is empty if the call was cut off, must be awaited.
+func (s *server) begin(ctx context.Context, tool string, a args) (await func() reply) {
+	answer := make(chan reply, 1)
+	go func() {
+		r, _ := s.tryContext(ctx, tool, a)
+		r.t = s.t
+		answer <- r
+	}()
+	return func() reply { return <-answer }
 }
 
 // do calls a tool that must succeed.

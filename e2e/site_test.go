@@ -77,6 +77,18 @@ func (s *site) page(body string) string {
 	return s.url + path
 }
 
+// hold keeps requests for a path waiting until release is called.
+func (s *site) hold(path string) (release func()) {
+	released := make(chan struct{})
+	s.HandleFunc(path, func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-r.Context().Done():
+		case <-released:
+		}
+	})
+	return func() { close(released) }
+}
+
 func (s *site) reported() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -258,7 +258,7 @@ func (v *visit) scroll(ctx context.Context, a scrollArgs) (string, page.Outcome,
 	}
 	moved, outcome, err := v.page.Scroll(ctx, over, directions[a.Direction], float64(a.Amount))
 	if outcome.Scrolled = true; moved < 1 {
-		return "turned the wheel " + a.Direction + "; no scroller moved", outcome, err
+		return "turned the wheel " + a.Direction + "; that scroller did not move", outcome, err
 	}
 	return fmt.Sprintf("scrolled %s %.0f px", a.Direction, moved), outcome, err
 }

@@ -91,14 +91,22 @@ func (s *Service) navigate(ctx context.Context, call *capability.Call, a navigat
 		return capability.Reply{}, err
 	}
 	return s.visit(ctx, call, to, func(v *visit) error {
-		return v.perform(ctx, cmp.Or(a.Reply, "snapshot"), func(v *visit) (string, page.Outcome, error) { return v.travel(ctx, a.Go, addresses) })
+		return v.perform(ctx, cmp.Or(a.Reply, "snapshot"), func(v *visit) (string, page.Outcome, error) {
+			did, outcome, err := v.travel(ctx, a.Go, addresses)
+			if outcome.Revived && !v.tab.crashTold {
+				v.note("the page that was here had crashed or hung")
+			}
+			return did, outcome, err
+		})
 	})
 }
 
 func (v *visit) travel(ctx context.Context, where string, addresses []string) (did string, outcome page.Outcome, err error) {
 	switch where {
 	case "reload":
-		outcome, err = v.page.Reload(ctx)
+		if outcome, err = v.page.Reload(ctx); outcome.Posted {
+			return "reloaded, which sent the page's form again", outcome, err
+		}
 		return "reloaded", outcome, err
 	case "back", "forward":
 		outcome, err = v.page.Travel(ctx, map[string]int64{"back": -1, "forward": 1}[where])

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -21,8 +22,9 @@ import (
 type outputFolder struct {
 	dir string
 
-	mu      sync.Mutex // guards written, and is held while a file is chosen and written
-	written map[string]bool
+	mu sync.Mutex // guards saved, and is held while a file is chosen and written
+	// saved maps a name that an agent chose to the one that its file got.
+	saved map[string]string
 }
 
 // A writeMode says what to do when a name is taken.
@@ -46,7 +48,11 @@ func (o *outputFolder) write(name string, data io.Reader, mode writeMode) (path 
 		return "", err
 	}
 	defer func() { err = errors.Join(err, root.Close()) }()
-	name = filepath.Clean(name)
+	asked := filepath.Clean(name)
+	name, again := o.saved[asked]
+	if !again || mode == fresh {
+		name = asked
+	}
 	if err := root.MkdirAll(filepath.Dir(name), 0o750); err != nil {
 		return "", err
 	}
@@ -54,7 +60,7 @@ func (o *outputFolder) write(name string, data io.Reader, mode writeMode) (path 
 	flags, draft := os.O_EXCL, filepath.Join(filepath.Dir(name), ".cohelm-"+rand.Text())
 	if mode == appending {
 		flags, draft = os.O_APPEND, name
-	} else if mode == fresh || !o.written[name] {
+	} else if mode == fresh || !again {
 		name = o.unused(name)
 	}
 	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|flags, 0o644)
@@ -69,10 +75,9 @@ func (o *outputFolder) write(name string, data io.Reader, mode writeMode) (path 
 		if err != nil {
 			return "", errors.Join(err, root.Remove(draft))
 		}
-		if o.written == nil {
-			o.written = map[string]bool{}
-		}
-		o.written[name] = mode == replacing
+	}
+	if mode == replacing {
+		o.saved[asked], o.saved[name] = name, name
 	}
 	return filepath.Join(o.dir, name), err
 }
@@ -91,7 +96,9 @@ func (o *outputFolder) unused(name string) string {
 
 // startsWith reports whether a file exists and begins with prefix.
 func (o *outputFolder) startsWith(name, prefix string) bool {
-	file, err := os.OpenInRoot(o.dir, name)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	file, err := os.OpenInRoot(o.dir, cmp.Or(o.saved[filepath.Clean(name)], name))
 	if err != nil {
 		return false
 	}

@@ -51,7 +51,7 @@ type Service struct {
 func New(board *control.Board, options Options) *Service {
 	return &Service{
 		options: options, board: board, lifecycle: control.NewQueue(),
-		output: outputFolder{dir: options.OutputDir},
+		output: outputFolder{dir: options.OutputDir, saved: map[string]string{}},
 		lost:   map[string]*tab{}, news: map[control.Worker][]notice{}, clipboard: map[control.Worker]string{},
 	}
 }

@@ -125,8 +125,8 @@ func (s *Service) forget(t *tab) {
 	if at >= 0 {
 		s.board.Remove(t.id)
 		s.refs.drop(func(r *ref) bool { return r.tab == t })
+		close(t.gone) // first, so that a call that Detach ends can tell why
 		t.page.Detach()
-		close(t.gone)
 	}
 }
 

@@ -98,6 +98,7 @@ func (s *Service) visit(ctx context.Context, call *capability.Call, to destinati
 		t.memories[call.Worker] = &memory{}
 	}
 	v := &visit{Service: s, memory: t.memories[call.Worker], call: call, tab: t, page: t.page, arrivedAt: t.page.URL()}
+	v.mentionRefusal() // one from between calls is no failure of this call
 	if err = v.recover(ctx, to); err == nil {
 		err = work(v)
 	}
@@ -106,19 +107,11 @@ func (s *Service) visit(ctx context.Context, call *capability.Call, to destinati
 
 // recover loads a crashed page again, once the crash has been reported.
 func (v *visit) recover(ctx context.Context, to destination) error {
-	if !v.page.Crashed() {
+	if !v.page.Crashed() || to.leaves {
 		return nil
 	}
-	if !v.tab.crashTold && !to.leaves {
+	if !v.tab.crashTold {
 		return v.page.Trouble()
-	}
-	told := v.tab.crashTold
-	v.tab.crashTold = false
-	if to.leaves {
-		if !told {
-			v.note("the page that was here had crashed")
-		}
-		return nil
 	}
 	v.note("loaded again after the crash")
 	_, err := v.page.Reload(ctx)
@@ -147,14 +140,18 @@ func (v *visit) beyondViewport(what string) error {
 
 // finish adds what else the worker should hear of.
 func (v *visit) finish(err error) (capability.Reply, error) {
-	if capability.HasCode(err, capability.PageCrashed) {
-		v.tab.crashTold = true
-	}
+	v.tab.crashTold = capability.HasCode(err, capability.PageCrashed) || v.tab.crashTold && v.page.Crashed()
+	v.mentionRefusal()
 	v.mentionTabs()
 	v.mentionConsole()
 	for _, n := range v.takeNews(v.call.Worker) {
 		v.note("%s", n.note)
 		v.quote(n.untrusted)
+	}
+	select {
+	case <-v.tab.instance.conn.Done():
+		<-v.tab.gone
+	default:
 	}
 	select {
 	case <-v.tab.gone:
@@ -169,6 +166,15 @@ func (v *visit) finish(err error) (capability.Reply, error) {
 		v.reply.Head = strings.TrimSuffix(v.tab.id+" · "+v.reply.Head, " · ")
 	}
 	return v.reply, err
+}
+
+// mentionRefusal tells of a stopped navigation that no action has answered for.
+func (v *visit) mentionRefusal() {
+	if err := v.page.Refusal(); err != nil {
+		refusal := capability.AsError(err)
+		v.note("%s", refusal.Message)
+		v.quote("stopped: " + refusal.Quoted)
+	}
 }
 
 func (v *visit) mentionClosing() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -149,7 +150,13 @@ func (p *Page) Evaluate(ctx context.Context, expression string, permit func(addr
 	return value, outcome, err
 }
 
+// objectLiteral matches what a console takes for an object, and a script for a block.
+var objectLiteral = regexp.MustCompile(`(?s)^\s*\{\s*(?:(?:[\w$]+|"[^"]*"|'[^']*')\s*[:,].*|\.\.\..*)?\}\s*$`)
+
 func (p *Page) evaluate(ctx context.Context, uniqueContext, expression string) (string, error) {
+	if objectLiteral.MatchString(expression) {
+		expression = "(" + expression + ")"
+	}
 	s := p.session
 	defer cdp.Send(s, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scratch})
 	result, err := ask(ctx, p, s, runtime.Evaluate, runtime.EvaluateParams{

@@ -58,6 +58,15 @@ func (p *Page) strike(ctx context.Context, chord keyboard.Chord) error {
 // typeText types key by key, and returns how many characters it got through.
 func (p *Page) typeText(ctx context.Context, text string) (typed int, err error) {
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if typed > 0 && p.hasBarredFrame() { // a key may have moved the focus into it
+			d, _, err := p.descend(ctx, nil)
+			if err != nil {
+				return typed, err
+			}
+			if address := p.siteOf(d); !p.options.Allows(address) {
+				return typed, SiteNotAllowed("typing stopped after "+Count(typed, "character")+": the focus had moved into a frame of", address)
+			}
+		}
 		typed++
 		if err := p.strike(ctx, keyboard.Chord{Key: keyboard.ForRune(r)}); err != nil {
 			return typed, err

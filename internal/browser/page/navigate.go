@@ -3,10 +3,13 @@ package page
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/network"
 	cdpage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
@@ -37,8 +40,12 @@ type navigation struct {
 	phase phase
 	// loader is the id of the navigation that started last, and of its request.
 	loader string
+	// answered is when the server sent that navigation a page. From then on only the old page can hold it up.
+	answered time.Time
 	// painted is when a document that is still being read first showed something.
 	painted time.Time
+	// posted says that the latest navigation sent a form, which a reload sends again.
+	posted bool
 	// commits counts the documents, and moves the changes of address within one.
 	commits, moves int
 	// What became of the latest navigation, until a reply has told it.
@@ -62,6 +69,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		case e.NavigationType == "sameDocument" || e.NavigationType == "historySameDocument":
 		case e.FrameID == p.id:
 			p.nav.phase, p.nav.loader, p.nav.status, p.nav.netErr = started, string(e.LoaderID), 0, ""
+			p.nav.answered = time.Time{}
 		default:
 			p.activity.startFrame(e.FrameID)
 		}
@@ -111,9 +119,19 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 			p.nav.phase = idle
 		}
 	})
+	on(p, s, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
+		if e.Type == network.ResourceTypeDocument && e.FrameID == p.id {
+			p.nav.posted = e.Request.Method == "POST"
+		}
+	})
 	on(p, s, network.ResponseReceived, func(e network.EventResponseReceived) {
 		if e.Type == network.ResourceTypeDocument && e.FrameID == p.id {
 			p.nav.status = e.Response.Status
+		}
+	})
+	on(p, s, network.ResponseReceivedExtraInfo, func(e network.EventResponseReceivedExtraInfo) {
+		if string(e.RequestID) == p.nav.loader && e.StatusCode/100 == 2 && isHTML(e.Headers) {
+			p.nav.answered = time.Now()
 		}
 	})
 	on(p, s, network.LoadingFailed, func(e network.EventLoadingFailed) {
@@ -125,6 +143,24 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 			}
 		}
 	})
+}
+
+// isHTML reports whether a response is a page that the browser shows without waiting for any of its body.
+func isHTML(headers network.Headers) bool {
+	for name, value := range headers {
+		if strings.EqualFold(name, "content-type") {
+			return strings.HasPrefix(fmt.Sprint(value), "text/html")
+		}
+	}
+	return false
+}
+
+// holdUp says what a navigation that has started and not arrived is waiting for.
+func (n navigation) holdUp() error {
+	if !n.answered.IsZero() && time.Since(n.answered) > leaveLimit {
+		return errHung
+	}
+	return errNavigating
 }
 
 // Refuse tells the tab that the gate has stopped a navigation of its own or of its popup.
@@ -222,13 +258,16 @@ func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
 		return Outcome{}, err
 	}
 	var before navigation
+	var crashed bool
 	p.update(func() {
+		crashed = p.crashed
 		p.activity.begin()
 		p.nav.phase, p.nav.refused, p.nav.failed, p.crashed = requested, "", "", false
 		before = p.nav
 	})
 	start()
 	outcome, err := p.finish(ctx, nil, 0)
+	outcome.Revived = crashed
 	nav := locked(p, func() navigation { return p.nav })
 	if err != nil || nav.commits != before.commits || nav.moves != before.moves || outcome.Download {
 		return outcome, err
@@ -237,7 +276,7 @@ func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
 	case outcome.Dialog:
 		return outcome, p.Trouble()
 	case nav.phase == started:
-		return outcome, errNavigating
+		return outcome, nav.holdUp()
 	}
 	return outcome, capability.Fail(capability.NavigationFailed, "the navigation ended without a new page, and the tab is where it was").
 		Then("check the address").Quoting(nav.netErr)
@@ -250,7 +289,14 @@ func (p *Page) unstick(ctx context.Context) error {
 		if _, err := cdp.Call(ctx, p.session, cdpage.StopLoading, cdp.None); err != nil && !refused(err) {
 			return err
 		}
-		if _, err := p.until(ctx, time.Now().Add(time.Second), func() bool { return p.nav.phase != started }); err != nil {
+		over := func() bool { return p.nav.phase != started }
+		stopped, err := p.until(ctx, time.Now().Add(time.Second), over)
+		if err == nil && !stopped {
+			// Too late to stop: the old page is stuck in its farewell, and Chromium ends no process that has a navigation pending.
+			cdp.Send(p.session, runtime.TerminateExecution, cdp.None)
+			_, err = p.until(ctx, time.Now().Add(leaveLimit), over)
+		}
+		if err != nil {
 			return err
 		}
 	}

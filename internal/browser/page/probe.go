@@ -98,7 +98,7 @@ func (p *Page) silence(sharesDialog bool) error {
 	}
 	p.suspect = true
 	if p.nav.phase == started { // Chromium holds commands back until a navigation commits
-		return errNavigating
+		return p.nav.holdUp()
 	}
 	return errHung
 }
@@ -123,8 +123,12 @@ func (d *document) invocation(function string, arg any) runtime.CallFunctionOnPa
 	if err != nil {
 		panic(fmt.Sprintf("argument of %s: %v", function, err)) // the types are ours
 	}
+	parameters, arguments := "...args", "...args"
+	if text := string(value); text == "{}" || text == "[]" || text == `""` { // cdproto leaves empty values out
+		parameters, arguments = "first = "+text+", ...args", "first, ...args"
+	}
 	return runtime.CallFunctionOnParams{
-		FunctionDeclaration: "(...args) => cohelm." + function + "(...args)",
+		FunctionDeclaration: "(" + parameters + ") => cohelm." + function + "(" + arguments + ")",
 		Arguments:           []*runtime.CallArgument{{Value: value}},
 		UniqueContextID:     d.uniqueContext,
 		AwaitPromise:        new(true),

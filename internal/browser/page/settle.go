@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,10 @@ type Outcome struct {
 	Navigating bool
 	// Dialog says that a dialog has opened, and Closed that the tab has gone.
 	Dialog, Closed bool
+	// Posted says that the page came by sending a form.
+	Posted bool
+	// Revived says that a navigation found the page's process dead, or had to end it.
+	Revived bool
 	// Canvas says that the input landed on a canvas.
 	Canvas bool
 	// Chooser says that the page asked for a file, and Download that it sent one.
@@ -93,10 +98,21 @@ func interrupted(err error) bool {
 	return errors.Is(err, errGone) || errors.Is(err, ErrClosed) || errors.Is(err, errNavigating) || capability.HasCode(err, capability.DialogOpen)
 }
 
-// checkSite refuses to act in a frame of a site that is not allowed. A frame
-// with no address of its own belongs to its parent.
+// checkSite refuses to act in a frame of a site that is not allowed.
 func (p *Page) checkSite(d *document) error {
-	address := locked(p, func() string {
+	if address := p.siteOf(d); !p.options.Allows(address) {
+		return SiteNotAllowed("nothing was done: the target is in a frame of", address)
+	}
+	return nil
+}
+
+func (p *Page) hasBarredFrame() bool {
+	return slices.ContainsFunc(p.documents(), func(d *document) bool { return p.checkSite(d) != nil })
+}
+
+// siteOf returns a document's address. One with no address of its own belongs to its parent.
+func (p *Page) siteOf(d *document) string {
+	return locked(p, func() string {
 		for f := p.frames[d.frame]; f != nil; f = p.frames[f.parent] {
 			if strings.HasPrefix(f.url, "http") || strings.HasPrefix(f.url, "blob:http") || f.parent == "" {
 				return f.url
@@ -104,10 +120,6 @@ func (p *Page) checkSite(d *document) error {
 		}
 		return ""
 	})
-	if !p.options.Allows(address) {
-		return SiteNotAllowed("nothing was done: the target is in a frame of", address)
-	}
-	return nil
 }
 
 // finish settles and says how things stand.
@@ -125,7 +137,7 @@ func (p *Page) conclude(seen witness, err error) (Outcome, error) {
 	}
 	o := Outcome{
 		Navigating: nav.phase == started && p.dialogs[p] == nil, Dialog: p.dialogs[p] != nil, Closed: p.closed,
-		Canvas: seen.Canvas, Chooser: a.chooser, Download: a.download, Status: nav.status, witness: seen,
+		Canvas: seen.Canvas, Chooser: a.chooser, Download: a.download, Status: nav.status, Posted: nav.posted, witness: seen,
 	}
 	for _, item := range []struct {
 		name string
@@ -150,6 +162,9 @@ func (p *Page) conclude(seen witness, err error) (Outcome, error) {
 	switch {
 	case refusal != nil:
 		return o, refusal
+	case failed != "" && nav.netErr == "net::ERR_CACHE_MISS":
+		return o, capability.Fail(capability.NavigationFailed, "that page was the answer to a form, and has not been kept").
+			Then("go elsewhere; a reload would send the form again").Quoting(capability.Clip(failed, 300))
 	case failed != "" && o.Status < 400:
 		return o, capability.Fail(capability.NavigationFailed, "the page could not be loaded").
 			Then("check the address, and that its server is running").Quoting(nav.netErr + " " + capability.Clip(failed, 300))
