@@ -84,8 +84,8 @@ export interface Staged {
   problem?: 'format' | 'range' | 'no option' | 'disabled option' | 'one only';
   /** The choices or limits that the field has. */
   detail?: string;
-  /** The key that commits the value. */
-  key?: string;
+  /** The keys that commit the value. The page hears only of what the last one does. */
+  keys?: string[];
   /** What the field will read when it has the value. */
   expect?: string[];
 }
@@ -107,11 +107,14 @@ export function stage({ id, values }: { id: number; values: string[] }): Staged 
   const done = new AbortController();
   const options = { capture: true, signal: done.signal };
   const fired = new Set<string>();
+  let pressed = 0;
+  addEventListener('keydown', () => pressed++, options);
   for (const type of ['keydown', 'keypress', 'keyup'])
     addEventListener(type, (event) => event.stopImmediatePropagation(), options);
   for (const type of ['input', 'change']) {
     const arrive = (event: Event) => {
       if (event.target !== el) return;
+      if (pressed < plan.keys.length) return event.stopImmediatePropagation();
       if (!fired.size) plan.set();
       fired.add(type);
     };
@@ -124,9 +127,9 @@ export function stage({ id, values }: { id: number; values: string[] }): Staged 
     for (const type of ['input', 'change'])
       if (!fired.has(type)) el.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
   };
-  el.focus({ preventScroll: true });
   plan.prepare();
-  return { key: plan.key, expect: plan.expect };
+  el.focus({ preventScroll: true });
+  return { keys: plan.keys, expect: plan.expect };
 }
 
 /** Ends what `stage` began. */
@@ -136,7 +139,7 @@ export function unstage(): void {
 }
 
 interface Plan {
-  key: string;
+  keys: string[];
   expect: string[];
   /** Puts the field where the key will change it. */
   prepare(): void;
@@ -165,7 +168,7 @@ function planList(select: HTMLSelectElement, labels: string[]): Plan | Staged {
   // On macOS the arrows open a menu of the system's, but a letter still chooses.
   const letter = navigator.userAgent.includes('Mac OS') && second ? [...optionLabel(second)][0] : undefined;
   return {
-    key: letter ?? 'ArrowDown',
+    keys: [letter ?? 'ArrowDown'],
     expect: options.filter((option) => wanted.includes(option)).map(optionLabel),
     prepare: () => {
       select.selectedIndex = first?.index ?? -1;
@@ -175,6 +178,19 @@ function planList(select: HTMLSelectElement, labels: string[]): Plan | Staged {
       for (const option of wanted) option.selected = true;
     },
   };
+}
+
+/** The keys that lead to a date's day, the one part that narrow limits leave free to change. */
+function toDay(input: HTMLInputElement): string[] {
+  const parts = new Intl.DateTimeFormat().formatToParts().filter(({ type }) => type !== 'literal');
+  return input.type === 'date'
+    ? Array(
+        Math.max(
+          0,
+          parts.findIndex(({ type }) => type === 'day'),
+        ),
+      ).fill('ArrowRight')
+    : [];
 }
 
 function planPicker(input: HTMLInputElement, value: string): Plan | Staged {
@@ -197,12 +213,18 @@ function planPicker(input: HTMLInputElement, value: string): Plan | Staged {
   if (input.type === 'color' ? trial.value !== value.toLowerCase() : value && !trial.value)
     return { problem: 'format' };
   const set = () => {
-    input.value = trial.value;
+    if (input.value !== trial.value) input.value = trial.value;
   };
+  // A date field drops its change event if a script sets it meanwhile, so it steps away from the value and back.
   if (input.type !== 'range')
-    return { key: value ? 'ArrowUp' : 'Backspace', expect: [trial.value], prepare: value ? set : () => {}, set };
+    return {
+      keys: value ? [...toDay(input), 'ArrowUp', 'ArrowDown'] : ['Backspace'],
+      expect: [trial.value],
+      prepare: value ? set : () => {},
+      set,
+    };
   return {
-    key: input.valueAsNumber > Number(trial.min) ? 'Home' : 'End',
+    keys: [input.valueAsNumber > Number(trial.min) ? 'Home' : 'End'],
     expect: [trial.value],
     prepare: () => {},
     set,

@@ -1,16 +1,18 @@
 // One look at this frame.
-import { findMatches, nextChunk, sectionOf } from './choose';
+
+import { nextChunk, sectionOf } from './choose';
 import type { Colour } from './colour';
 import { Composer, type Item } from './compose';
 import { complaint } from './controls';
 import { boxOf, EVERYWHERE, height, type Rect, rect, shows, textBoxes } from './geometry';
 import { pageLocked, rootPlace } from './place';
 import { Scene } from './scene';
+import { findMatches, treesOf } from './search';
 import { secretValues } from './secrets';
 import { Sight } from './sight';
 import { closest, elementOf, idOf, isElement, isText, lineage, nodeOf, shadowOf } from './tree';
 import { Walk } from './walk';
-import { watch } from './watch';
+import { customElementsMet, watch } from './watch';
 
 /** Mirrors page.lookRequest in Go, which documents the fields. */
 export interface LookRequest {
@@ -74,16 +76,13 @@ export function survey(roots: Node[] | undefined, outer?: LookRequest['outer']):
 }
 
 function controlsBelow(subtrees: Element[]): number {
+  const shown = (el: Element) =>
+    el.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && boxOf(el).right > 0;
   let count = 0;
   for (const top of subtrees) {
-    for (const el of [top, ...top.querySelectorAll(CONTROLS)]) {
-      if (
-        (el !== top || el.matches(CONTROLS)) &&
-        el.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
-        ++count >= COUNTED
-      )
-        return count;
-    }
+    if (top.matches(CONTROLS) && shown(top)) count++;
+    for (const el of top.querySelectorAll(CONTROLS)) if (shown(el) && ++count >= COUNTED) break;
+    if (count >= COUNTED) break;
   }
   return count;
 }
@@ -99,6 +98,13 @@ function possibleHosts(elements: Element[]): Element[] {
     cleared.set(el, size);
     return true;
   });
+}
+
+/** The elements in which a query could have missed a closed shadow root. */
+function searched(scope: Element): Element[] {
+  const small = document.getElementsByTagName('*').length <= EVERY_HOST;
+  const found = treesOf(scope).flatMap((tree) => [...tree.querySelectorAll(small ? '*' : 'div:empty, section:empty')]);
+  return small ? found : [...found, ...customElementsMet()];
 }
 
 /** Where the page stands in the viewport. Mirrors page.View in Go. */
@@ -128,12 +134,11 @@ export function look(request: LookRequest): [string, ...Element[]] {
     return [JSON.stringify({ ...facts, gone: !!(request.root || request.resume) })];
 
   const scope = request.section ? sectionOf(start) : [start];
-  const searched: Element[] = [];
   let roots: Node[] | undefined;
   let resume: number | undefined;
   if (request.query) {
     const options = { skip: request.resume ?? 0, controls: !!request.controls };
-    ({ roots, next: resume } = findMatches(scope, request.query, options, (el) => searched.push(el)));
+    ({ roots, next: resume } = findMatches(start, request.query, options));
   } else if (request.page) {
     const chunk = nextChunk(scope, after);
     const last = chunk.roots.at(-1);
@@ -164,5 +169,5 @@ export function look(request: LookRequest): [string, ...Element[]] {
     locked: !!top && pageLocked(),
     complaint: complaint(),
   };
-  return [JSON.stringify(result), ...possibleHosts(request.query ? searched : [...walk.visits.keys()])];
+  return [JSON.stringify(result), ...possibleHosts(request.query ? searched(start) : [...walk.visits.keys()])];
 }

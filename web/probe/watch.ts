@@ -3,6 +3,7 @@ import { isElement, shadowOf } from './tree';
 
 const roots = new Set<Document | ShadowRoot>();
 const outOfFlow = new Set<Element>();
+const custom = new Set<Element>();
 const unscanned = new Set<ParentNode>();
 const ticks = new WeakMap<Node, number>();
 const listeners = new Set<() => void>();
@@ -88,11 +89,15 @@ export function escapees(): Element[] {
     for (let i = 0; i < all.length; i++) scan(all[i] as Element);
   }
   unscanned.clear();
-  for (const el of outOfFlow) if (!el.isConnected) outOfFlow.delete(el);
+  for (const set of [outOfFlow, custom]) for (const el of set) if (!el.isConnected) set.delete(el);
   return [...outOfFlow];
 }
 
+/** The custom elements that the last scan met. */
+export const customElementsMet = (): Element[] => [...custom];
+
 function scan(el: Element): void {
+  if (el.localName.includes('-')) custom.add(el);
   const { position } = getComputedStyle(el);
   if (position === 'absolute' || position === 'fixed') outOfFlow.add(el);
   else outOfFlow.delete(el);

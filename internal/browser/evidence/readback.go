@@ -1,13 +1,16 @@
 package evidence
 
 import (
+	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 )
 
-var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+var (
+	plainNumber = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?$`)
+	decoration = regexp.MustCompile(`[\p{Sc}%\s]`)
+)
 
 // Kept reports whether a field that was given want, and now reads got, has
 // kept all of it. A page may change case, spacing and separators, and add to
@@ -18,14 +21,17 @@ func Kept(want, got, before string) bool {
 		return true
 	}
 	// 1.5 read back as 15 has every digit, and is another number.
-	if plainNumber.MatchString(want) && plainNumber.MatchString(got) {
-		a, _ := strconv.ParseFloat(want, 64)
-		b, _ := strconv.ParseFloat(got, 64)
-		return a == b && (len(want) < 16 || strings.Contains(got, want))
+	if number := decoration.ReplaceAllString(got, ""); plainNumber.MatchString(want) && plainNumber.MatchString(number) && (number == got || strings.Contains(want, ".")) {
+		a, _ := new(big.Rat).SetString(want)
+		b, _ := new(big.Rat).SetString(number)
+		return a.Cmp(b) == 0
 	}
 	wanted, found, old := essence(want, want), essence(got, want), essence(before, want)
 	if wanted == "" {
 		return !strings.ContainsFunc(found, isWordRune)
+	}
+	if got == before && found != wanted && strings.ContainsFunc(want, unicode.IsLetter) {
+		return false // untouched, though it happens to hold the wanted characters
 	}
 	// A short remainder is a prefix or unit that the field keeps, such as +32.
 	if len(old) > 3 && (found == old+wanted || found == wanted+old) {

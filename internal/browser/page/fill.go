@@ -271,7 +271,7 @@ func (f *filling) choose(ctx context.Context) error {
 	type staged struct {
 		Problem string   `json:"problem"`
 		Detail  string   `json:"detail"`
-		Key     string   `json:"key"`
+		Keys []string `json:"keys"`
 		Expect  []string `json:"expect"`
 	}
 	plan, err := probe[staged](ctx, f.Page, f.at.doc, "stage", fields{"id": f.target.Element.ID, "values": f.values})
@@ -292,8 +292,10 @@ func (f *filling) choose(ctx context.Context) error {
 	f.holds = func(now field) bool {
 		return now.Kind == "select" && slices.Equal(now.Selected, plan.Expect) || now.Kind == "picker" && now.Value == plan.Expect[0]
 	}
-	if err := f.press(ctx, plan.Key); err != nil {
-		return err
+	for _, key := range plan.Keys {
+		if err := f.press(ctx, key); err != nil {
+			return err
+		}
 	}
 	return f.run(ctx, f.at.doc, "unstage", nil)
 }

@@ -1,0 +1,134 @@
+// Finds the places that may match a query. Text is found here and judged later, so hidden text makes candidates but
+// never a match. The browser's own string and selector code does the searching: no script visits every node.
+import { weight } from './choose';
+import { fieldValue, isButtonInput, listening, roleOf } from './controls';
+import { rowsOf } from './identity';
+import { closest, isElement, isText, lineage, parentOf, SILENT, within } from './tree';
+import { generatedText } from './walk';
+import { escapees, knownRoots } from './watch';
+
+/** How many places one look judges. */
+const MATCHES = 60;
+/** A match is shown with its block or row while that is no heavier than this. */
+const CONTEXT = 1500;
+/** Generated content has to be asked for element by element, so it is searched in trees up to this size. */
+const SMALL = 2000;
+const NAMING = ['aria-label', 'placeholder', 'alt', 'title'];
+
+/** Matches a text whatever its case, spacing, apostrophes and composition. */
+function patternOf(text: string): RegExp {
+  const spell = (form: string) =>
+    [...form.replace(/[\s\p{Cf}]/gu, '')]
+      .map((char) => (/['‘’]/.test(char) ? "['‘’]" : char.replace(/[$()*+.?[\\\]^{|}/]/, '\\$&')))
+      .join('[\\s\\p{Cf}]*');
+  return new RegExp([...new Set([text.normalize('NFC'), text.normalize('NFD')])].map(spell).join('|'), 'giu');
+}
+
+/** The text nodes at ascending offsets into a node's text. */
+function* nodesAt(node: Node, offsets: number[], start = 0): Generator<Node> {
+  if (isText(node)) yield node;
+  if (isElement(node) && SILENT.has(node.localName) && !(node instanceof SVGTitleElement)) return;
+  let [next, at] = [0, start];
+  for (const child of Reflect.get(Node.prototype, 'childNodes', node) as NodeListOf<Node>) {
+    if (next === offsets.length) return;
+    const end = at + (isElement(child) || isText(child) ? textOf(child).length : 0);
+    const first = next;
+    while ((offsets[next] ?? end) < end) next++;
+    if (next > first) yield* nodesAt(child, offsets.slice(first, next), at);
+    at = end;
+  }
+}
+
+const textOf = (node: Node): string => Reflect.get(Node.prototype, 'textContent', node) ?? '';
+
+/** The elements under a root that a selector matches, and the root if it does. */
+const select = (root: Element | ShadowRoot, selector: string): Element[] => [
+  ...(isElement(root) && root.matches(selector) ? [root] : []),
+  ...root.querySelectorAll(selector),
+];
+
+/** The nodes whose text, name or value matches. */
+function* hits(roots: (Element | ShadowRoot)[], texts: string[], pattern: RegExp): Generator<Node> {
+  const has = (text: string | null) => !!text && text.search(pattern) >= 0;
+  for (const [i, root] of roots.entries()) {
+    const offsets = Array.from(texts[i]?.matchAll(pattern) ?? [], (match) => match.index);
+    if (offsets.length) yield* nodesAt(root, offsets);
+    for (const name of NAMING) yield* select(root, `[${name}]`).filter((el) => has(el.getAttribute(name)));
+    yield* select(root, 'input, textarea, select').filter((el) =>
+      has(isButtonInput(el) ? el.value || el.type : fieldValue(el)),
+    );
+    if (document.getElementsByTagName('*').length > SMALL) continue;
+    const generated = (el: Element, name: string) => generatedText(getComputedStyle(el, name).content);
+    for (const el of select(root, '*')) {
+      const [before, after] = [generated(el, '::before'), generated(el, '::after')];
+      if ((before || after) && has(before + textOf(el) + after)) yield el;
+    }
+  }
+}
+
+function contextOf(node: Node): Node {
+  const control = closest(node, (el) => roleOf(el) || el.localName === 'label');
+  const row = rowsOf(control ?? node)[0];
+  if (row && weight(row) < CONTEXT / 3) return row;
+  let inner = control ?? node;
+  for (const el of lineage(inner)) {
+    if (el === document.body || (el !== inner && weight(el) > CONTEXT)) break;
+    inner = el;
+    if (!/^(inline|contents|ruby|table-cell)/.test(getComputedStyle(el).display)) break;
+  }
+  return inner;
+}
+
+/** The controls that a node may name. */
+function controlsOf(node: Node): Node[] {
+  const owner = closest(node, (el) => roleOf(el) || el.localName === 'label');
+  if (owner instanceof HTMLLabelElement && owner.control) return [owner, owner.control];
+  const id = closest(node, (el) => el.id)?.id;
+  const root = node.getRootNode() as Document | ShadowRoot;
+  const labelled = id ? [...root.querySelectorAll(`[aria-labelledby~="${CSS.escape(id)}"]`)] : [];
+  const clickable = closest(node, (el) => listening.has(el) && weight(el) < CONTEXT);
+  return [owner ?? clickable ?? contextOf(node), ...labelled];
+}
+
+/** The element and the shadow trees inside it. */
+export function treesOf(scope: Element): (Element | ShadowRoot)[] {
+  escapees(); // its scan is what finds open shadow roots
+  return [
+    scope,
+    ...knownRoots().filter((root): root is ShadowRoot => root instanceof ShadowRoot && within(root.host, scope)),
+  ];
+}
+
+/** The places that may match a query, from the `skip`th hit on. Frames come with the first lot. */
+export function findMatches(
+  scope: Element,
+  query: string,
+  { skip, controls }: { skip: number; controls: boolean },
+): { roots: Node[]; next?: number } {
+  const trees = treesOf(scope);
+  const texts = trees.map(textOf);
+  const words = query.split(/\s+/).filter((word) => /[^\p{Cf}]/u.test(word));
+  const count = (word: string) => texts.reduce((sum, text) => sum + (text.match(patternOf(word))?.length ?? 0), 0);
+  // A place must have every word, so the rarest finds them all.
+  const key =
+    controls || words.length < 2
+      ? words.join('')
+      : words.map((word) => [count(word), word] as const).sort(([a], [b]) => a - b)[0]?.[1];
+  const roots = new Set<Node>(skip ? [] : trees.flatMap((tree) => select(tree, 'iframe, frame')));
+  const limit = roots.size + MATCHES;
+  const inRoot = (node: Node | null) => !!node && !!closest(node, (el) => roots.has(el));
+  let seen = 0;
+  let next: number | undefined;
+  for (const node of key ? hits(trees, texts, patternOf(key)) : []) {
+    if (seen++ < skip || inRoot(node)) continue;
+    if (roots.size >= limit) {
+      next = seen - 1;
+      break;
+    }
+    for (const root of controls ? controlsOf(node) : [contextOf(node)]) {
+      roots.add(root);
+      if (root instanceof HTMLLabelElement && root.control) roots.add(root.control);
+    }
+  }
+  return { roots: [...roots].filter((root) => !inRoot(parentOf(root))), next };
+}
