@@ -138,9 +138,8 @@ func TestSavedFiles(t *testing.T) {
 		s := s.in(t)
 		s.open(home)
 		// A download that outlasts its reply is told of in a later one.
-		saved := func(r reply, name, content string) {
+		saved := func(name, content string) {
 			t.Helper()
-			r.has("download")
 			eventually(t, name+" is told of", func() bool {
 				return strings.Contains(s.said.String()+s.do("snapshot", nil).text, filepath.Join(s.output, name))
 			})
@@ -148,12 +147,18 @@ func TestSavedFiles(t *testing.T) {
 				t.Errorf("%s holds %q", name, got)
 			}
 		}
-		saved(s.do("click", args{"name": "Orders"}), "orders.csv", "a,b\n")
-		saved(s.do("click", args{"name": "Orders"}), "orders-2.csv", "a,b\n")
-		saved(s.do("click", args{"name": "Note"}), "note.txt", "hello")
-		saved(s.do("click", args{"name": "Popup"}), "popup.csv", "a,b\n")
-		saved(s.do("click", args{"name": "Climb"}), "_climb.csv", "a,b\n")
-		saved(s.open(web.url+"/file?name=direct.csv").has("the tab is where it was"), "direct.csv", "a,b\n")
+		s.do("click", args{"name": "Orders"}).has("a download")
+		saved("orders.csv", "a,b\n")
+		s.do("click", args{"name": "Orders"}).has("a download")
+		saved("orders-2.csv", "a,b\n")
+		s.do("click", args{"name": "Note"})
+		saved("note.txt", "hello")
+		s.do("click", args{"name": "Popup"}).has("a download")
+		saved("popup.csv", "a,b\n")
+		s.do("click", args{"name": "Climb"}).has("a download")
+		saved("_climb.csv", "a,b\n")
+		s.open(web.url+"/file?name=direct.csv").has("the tab is where it was")
+		saved("direct.csv", "a,b\n")
 		s.do("tabs", nil).has("1 tab\n")
 	})
 	t.Run("names", func(t *testing.T) {

@@ -7,8 +7,15 @@ import (
 	"testing"
 )
 
+// With a window the gate lets the person's own tabs pass, so it must tell them from an agent's popups.
 func TestGate(t *testing.T) {
-	s := start(t, "--allow-site", "shop.test", "--allow-site", "*.cdn.test")
+	flags := []string{"--allow-site", "shop.test", "--allow-site", "*.cdn.test"}
+	t.Run("headless", func(t *testing.T) { checkGate(t, start(t, flags...)) })
+	t.Run("headed", func(t *testing.T) { checkGate(t, startHeaded(t, flags...)) })
+}
+
+func checkGate(t *testing.T, s *server) {
+	t.Helper()
 	const link = `<a href="BARRED">Go</a>`
 	for name, c := range map[string]struct {
 		body  string

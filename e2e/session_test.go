@@ -157,12 +157,18 @@ func virtualDisplay(t *testing.T) string {
 	return ":" + strings.TrimSpace(number)
 }
 
-func TestHeaded(t *testing.T) {
-	m, web := newMachine(t, ""), newSite(t)
+// startHeaded runs a server with a browser window, on a machine of its own.
+func startHeaded(t *testing.T, flags ...string) *server {
+	t.Helper()
+	m := newMachine(t, "")
 	if runtime.GOOS == "linux" {
 		m.env = append(m.env, "DISPLAY="+virtualDisplay(t))
 	}
-	s := m.serve(t, "--allow-site", "shop.test")
+	return m.serve(t, flags...)
+}
+
+func TestHeaded(t *testing.T) {
+	s, web := startHeaded(t, "--allow-site", "shop.test"), newSite(t)
 	barred := at("other.test", web.url) + "/barred"
 	first := s.open(web.page(`<body style="background:#00f;color:#fff;height:3000px"><style>a{color:#fff}</style><button onclick="report('clicked')">Press</button>
 <label>Size <select onchange="report(value)"><option>Small<option>Large</select></label>

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	cdbrowser "github.com/chromedp/cdproto/browser"
+	proto "github.com/chromedp/cdproto/cdp"
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
@@ -38,7 +40,7 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			name = "download"
 		}
 		d := download{name: name, stored: make(chan struct{})}
-		if t := s.find(func(t *tab) bool { return t.page.HasFrame(e.FrameID) }); t != nil {
+		if t := s.downloader(e.FrameID); t != nil {
 			d.worker = s.board.Owner(t.id)
 			defer t.page.Downloading()
 		}
@@ -78,6 +80,16 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		behaviour.Behavior, behaviour.DownloadPath = "allowAndName", in.downloads
 	}
 	return cdp.Send(in.session, cdbrowser.SetDownloadBehavior, behaviour)
+}
+
+// downloader finds the tab that asked for a frame's download. A popup opened
+// for one closes at once, so its opener stands for it.
+func (s *Service) downloader(frame proto.FrameID) *tab {
+	opener := s.find(func(t *tab) bool {
+		popup := s.popupOf(t)
+		return popup != nil && popup.target == string(frame) && !popup.page.Visited()
+	})
+	return cmp.Or(opener, s.find(func(t *tab) bool { return t.page.HasFrame(frame) }))
 }
 
 func (s *Service) store(from, name string) (string, error) {

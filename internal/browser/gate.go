@@ -49,6 +49,7 @@ func (s *Service) refuse(in *instance, t *tab, address string) {
 		return
 	}
 	t.opener.page.Refuse(address)
+	s.announce(t) // the refusal is all that there is to tell
 	s.forget(t)
 	cdp.Send(in.session, target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(t.target)})
 }

@@ -35,7 +35,7 @@ func (v *visit) perform(ctx context.Context, reply string, do deed) error {
 		v.tab.scrolls++
 	}
 	if err == nil {
-		err = v.awaitPopups(ctx)
+		err = v.awaitPopups(ctx, &outcome)
 	}
 	switch {
 	case err == nil:

@@ -125,8 +125,8 @@ const keptNotices = 10
 func (s *Service) tell(w control.Worker, n notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	news := append(s.news[w], n)
-	s.news[w] = slices.Clone(news[max(len(news)-keptNotices, 0):])
+	news := s.news[w]
+	s.news[w] = append(slices.Delete(news, 0, max(len(news)+1-keptNotices, 0)), n)
 }
 
 func (s *Service) takeNews(w control.Worker) []notice {

@@ -34,6 +34,8 @@ type tab struct {
 	gone chan struct{}
 	// announced says that a reply has named the tab. Guarded by the Service's mu.
 	announced bool
+	// popup is the last tab that this one opened, even if it has gone. Guarded by the Service's mu.
+	popup *tab
 
 	// Only the call whose turn it is touches these.
 	memories map[control.Worker]*memory
@@ -110,6 +112,9 @@ func (s *Service) adopt(t *tab, owner control.Worker) {
 	defer s.mu.Unlock()
 	s.lastTab++
 	t.id, t.announced = fmt.Sprint("t", s.lastTab), t.opener == nil
+	if t.opener != nil {
+		t.opener.popup = t
+	}
 	s.board.Own(t.id, owner)
 	s.tabs = append(s.tabs, t)
 }
@@ -146,6 +151,12 @@ func (s *Service) find(is func(*tab) bool) *tab {
 
 func (s *Service) tabOfTarget(id string) *tab {
 	return s.find(func(t *tab) bool { return t.target == id })
+}
+
+func (s *Service) popupOf(t *tab) *tab {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return t.popup
 }
 
 // isPersons reports whether a target is a tab that the person opened. There is no person without a window.

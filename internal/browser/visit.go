@@ -2,9 +2,11 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/evidence"
@@ -195,14 +197,26 @@ func (v *visit) mentionTabs() {
 	}
 }
 
-// awaitPopups lets the tabs that an action opened reach their first page, or be stopped by the gate.
-func (v *visit) awaitPopups(ctx context.Context) error {
+// awaitPopups lets the tabs that an action opened reach their first page, be
+// stopped by the gate, or turn into a download.
+func (v *visit) awaitPopups(ctx context.Context, outcome *page.Outcome) error {
 	for _, t := range v.allTabs() {
 		if t.opener == v.tab && !v.announced(t) {
 			t.page.AwaitFirstPage(ctx)
 		}
 	}
-	return v.page.Refusal()
+	if err := v.page.Refusal(); err != nil {
+		return err
+	}
+	if t := v.popupOf(v.tab); t != nil && !v.announced(t) && !t.page.Visited() {
+		var patience time.Duration
+		if errors.Is(t.page.Trouble(), page.ErrClosed) { // word of its download can come after that of its end
+			v.announce(t)
+			patience = time.Second
+		}
+		outcome.Download = v.page.AwaitDownload(ctx, patience)
+	}
+	return nil
 }
 
 func (s *Service) announced(t *tab) bool {

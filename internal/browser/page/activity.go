@@ -1,8 +1,10 @@
 package page
 
 import (
+	"context"
 	"maps"
 	"strings"
+	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
@@ -27,6 +29,8 @@ type activity struct {
 	chooser        bool
 	download       bool
 	drag           *input.DragData
+	// departed is set from the start of a navigation until a page comes of it.
+	departed bool
 }
 
 type request struct{ frame proto.FrameID }
@@ -44,6 +48,7 @@ func (a *activity) begin() {
 
 // restart forgets the document before.
 func (a *activity) restart() {
+	a.departed = false
 	clear(a.requests)
 	clear(a.frames)
 	clear(a.polls)
@@ -91,6 +96,13 @@ func (p *Page) ExpectsPopup() bool {
 // Opened tells the tab that a popup of its has come.
 func (p *Page) Opened() {
 	p.update(func() { p.activity.opened = max(p.activity.popups, p.activity.opened+1) })
+}
+
+// AwaitDownload reports whether the latest action has begun a download, or does within limit.
+func (p *Page) AwaitDownload(ctx context.Context, limit time.Duration) bool {
+	// The tab's own troubles are told by the look that follows.
+	begun, _ := p.until(ctx, time.Now().Add(limit), func() bool { return p.activity.download })
+	return begun
 }
 
 // Downloading tells the tab that its navigation has turned into a download.

@@ -166,7 +166,7 @@ func (p *Page) watchTab(s *cdp.Session) {
 	})
 	on(p, s, cdpage.JavascriptDialogClosed, func(e cdpage.EventJavascriptDialogClosed) {
 		if d := p.dialogs[p]; d != nil && d.Kind == "beforeunload" && !e.Result {
-			p.nav.phase = idle
+			p.nav.phase, p.activity.departed = idle, false
 		}
 		delete(p.dialogs, p)
 	})

@@ -69,7 +69,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		case e.NavigationType == "sameDocument" || e.NavigationType == "historySameDocument":
 		case e.FrameID == p.id:
 			p.nav.phase, p.nav.loader, p.nav.status, p.nav.netErr = started, string(e.LoaderID), 0, ""
-			p.nav.answered = time.Time{}
+			p.nav.answered, p.activity.departed = time.Time{}, true
 		default:
 			p.activity.startFrame(e.FrameID)
 		}

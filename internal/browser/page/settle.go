@@ -124,7 +124,12 @@ func (p *Page) siteOf(d *document) string {
 
 // finish settles and says how things stand.
 func (p *Page) finish(ctx context.Context, d *document, frames int) (Outcome, error) {
-	return p.conclude(p.settle(ctx, d, frames, settleLimit))
+	seen, err := p.settle(ctx, d, frames, settleLimit)
+	// A navigation that turns into a download can be heard to end before the download begins.
+	if err == nil && locked(p, func() bool { return p.activity.departed && p.nav.phase == idle && p.nav.refused == "" }) {
+		p.AwaitDownload(ctx, settleLimit)
+	}
+	return p.conclude(seen, err)
 }
 
 func (p *Page) conclude(seen witness, err error) (Outcome, error) {
