@@ -157,7 +157,7 @@ func TestSavedFiles(t *testing.T) {
 		saved("popup.csv", "a,b\n")
 		s.do("click", args{"name": "Climb"}).has("a download")
 		saved("_climb.csv", "a,b\n")
-		s.open(web.url+"/file?name=direct.csv").has("the tab is where it was")
+		s.open(web.url + "/file?name=direct.csv").has("the tab is where it was")
 		saved("direct.csv", "a,b\n")
 		s.do("tabs", nil).has("1 tab\n")
 	})
