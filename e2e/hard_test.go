@@ -20,6 +20,8 @@ type hardCase struct {
 type hardStep struct {
 	Click, Fill, Value, Hover, Drag, To, Keep, Press, Text, Scroll, Until, See, Never string
 	Dialog, Popup, Now, Refused, Blocked, Select                                      bool
+	Direction, Says                                                                   string
+	Values                                                                            []string
 	Sleep, Within                                                                     int
 }
 
@@ -80,6 +82,7 @@ func (step hardStep) run(s *server, kept map[string]string) {
 		if r.failed != step.Refused && !step.Blocked {
 			s.t.Fatalf("%s: refused is %t, want %t", tool, r.failed, step.Refused)
 		}
+		r.has(step.Says)
 		// The time itself is the benchmark's to measure. That the action answered with its request still open shows that it did not wait for it.
 		if step.Within > 0 {
 			r.has("still under way")
@@ -88,6 +91,8 @@ func (step hardStep) run(s *server, kept map[string]string) {
 	switch {
 	case step.Click != "":
 		act("click", args{"ref": ref(step.Click)})
+	case step.Values != nil:
+		act("fill", args{"ref": ref(step.Fill), "values": step.Values})
 	case step.Fill != "":
 		act("fill", args{"ref": ref(step.Fill), "value": step.Value})
 	case step.Hover != "":
@@ -106,7 +111,7 @@ func (step hardStep) run(s *server, kept map[string]string) {
 		time.Sleep(time.Duration(step.Sleep) * time.Millisecond)
 	case step.Scroll != "":
 		scroller := ref(step.Scroll)
-		for turns := 0; !strings.Contains(s.do("scroll", args{"ref": scroller, "direction": "down"}).text, step.Until); turns++ {
+		for turns := 0; !strings.Contains(s.do("scroll", args{"ref": scroller, "direction": cmp.Or(step.Direction, "down")}).text, step.Until); turns++ {
 			if turns == 20 {
 				s.t.Fatalf("%q never showed", step.Until)
 			}

@@ -3,7 +3,9 @@ import { coloursIn } from './colour';
 import { EVERYWHERE, height, type Rect, rect, width } from './geometry';
 
 const length = (css: string | undefined, whole: number): number =>
-  css?.endsWith('%') ? (Number.parseFloat(css) / 100) * whole : Number.parseFloat(css ?? '') || 0;
+  css?.includes('%')
+    ? (Number.parseFloat(css) / 100) * whole + length(css.split('%')[1], 0)
+    : Number.parseFloat(css ?? '') || 0;
 
 /** The bounds of the old `clip` property, which only positioned elements obey. */
 export function legacyClip(css: string, box: Rect): Rect {
@@ -20,7 +22,8 @@ export function legacyClip(css: string, box: Rect): Rect {
 
 /** The bounds of a `clip-path`. A shape that cannot be measured is taken to cut nothing. */
 export function pathClip(css: string, box: Rect): Rect {
-  const [, shape, body = ''] = /^(\w+)\(([^()]*)\)/.exec(css) ?? [];
+  const sums = css.replace(/calc\(([\d.-]+%) ([+-]) ([\d.]+px)\)/g, '$1$2$3');
+  const [, shape, body = ''] = /^(\w+)\(([^()]*)\)/.exec(sums) ?? [];
   const [w, h] = [width(box), height(box)];
   if (shape === 'inset') {
     const [top, right = top, bottom = top, left = right] = body.replace(/ round .*/, '').split(' ');
@@ -41,7 +44,8 @@ export function pathClip(css: string, box: Rect): Rect {
     return rect(Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys));
   }
   const pinpoint = (shape === 'circle' || shape === 'ellipse') && /^[01](px|%)?( |$)/.test(body);
-  return pinpoint ? rect(0, 0, 0, 0) : EVERYWHERE;
+  const undrawn = shape === 'path' && !/[ACHLQSTV]/.test(body);
+  return pinpoint || undrawn ? rect(0, 0, 0, 0) : EVERYWHERE;
 }
 
 /** The share of the element that its filter and mask let through. */

@@ -21,7 +21,7 @@ import { type Mark, markOf } from './identity';
 import { isSecretText } from './secrets';
 import type { Reading, Run, Sight, Unseen } from './sight';
 import { noteBox } from './stillness';
-import { cut, idOf, parentOf, squeeze } from './tree';
+import { collapse, cut, idOf, parentOf, shadowOf, squeeze } from './tree';
 import { isRun, type Visit, type Walk } from './walk';
 
 /** Mirrors evidence.Node in Go, which documents the fields. */
@@ -75,6 +75,8 @@ export interface ComposeOptions {
 const NAME_LIMIT = 160;
 const INFERRED_LIMIT = 60;
 const VALUE_LIMIT = 300;
+/** Below this scale, ordinary text in a frame is too small to read. */
+const SMALLEST_SCALE = 0.2;
 const SPACE: Item = { kind: 'text', text: ' ' };
 const BREAK: Item = { kind: 'block' };
 const WORDS = /[\p{L}\p{N}]/u;
@@ -140,7 +142,7 @@ export class Composer {
     const shown = inView ? reading.inView : reading.text;
     if (!shown || state.spoken) return [];
     const keepsLines = run.style.getPropertyValue('white-space-collapse') !== 'collapse';
-    const text = this.gap(run) + (keepsLines ? shown : shown.replace(/\s+/g, ' '));
+    const text = this.gap(run) + (keepsLines ? shown : collapse(shown));
     const item: Item = { kind: 'text', text };
     return isRoot && matches ? [{ kind: 'match', id: idOf(run.place.el), children: [item] }] : [item];
   }
@@ -163,6 +165,7 @@ export class Composer {
     const isRoot = !!this.options.roots?.has(el);
     const state = isRoot ? { ...outer, reported: true } : outer;
     if (el.localName === 'br') return state.reported && !state.spoken ? [BREAK] : [];
+    if (state.reported && foldsText(visit)) this.unseen++;
     const items = (state.reported && this.interactive(visit, state)) || this.structure(visit, state);
     return isRoot && this.options.matches ? [{ kind: 'match', id: idOf(el), children: items }] : items;
   }
@@ -181,6 +184,7 @@ export class Composer {
       (sizeable ? el.localName : !place.scrolls && isClickable(visit, state.insideControl) ? 'clickable' : '');
     if (!role) return undefined;
     const verdict = this.verdict(visit);
+    if (verdict && verdict !== 'away' && !el.matches(REDRAWN) && isField(el) && fieldValue(el)) this.unseen++;
     if (!this.present(verdict)) return isField(el) ? [] : undefined;
     return this.control(el, visit, role, state);
   }
@@ -219,7 +223,8 @@ export class Composer {
     const label = squeeze(labels.join(' '));
     const content = isField(el) ? this.fieldText(visit) : this.textOf(visit, holdsValue(el) ? () => false : roleOf);
     if (holdsValue(el) || (role === 'combobox' && label)) {
-      const item = this.describe(el, visit, role, label || this.placeholder(visit));
+      const placeholder = this.placeholder(visit);
+      const item = this.describe(el, visit, role, label || placeholder);
       const value = isField(el) ? content : content.replace(/\n{2,}/g, '\n').trim() || fieldValue(el);
       if (value && !editorBody(el)) item.value = this.options.full ? value : cut(value, VALUE_LIMIT);
       return [item];
@@ -249,7 +254,9 @@ export class Composer {
   private placeholder(visit: Visit): string {
     const { el } = visit.place;
     const text = isField(el) ? squeeze(el.getAttribute('placeholder') ?? '') : '';
-    return text && this.legible(visit, getComputedStyle(el, '::placeholder')) ? text : '';
+    if (!text || this.legible(visit, getComputedStyle(el, '::placeholder'))) return text;
+    this.unseen++;
+    return '';
   }
 
   private describe(el: Element, visit: Visit, role: string, name: string): Item {
@@ -274,18 +281,23 @@ export class Composer {
     const inner = () => el.querySelector('[aria-label], [alt], [title], title');
     const hint = (e: Element | null) =>
       e &&
-      (['aria-label', 'alt', 'title', 'placeholder'].map((n) => e.getAttribute(n)).find(Boolean) ??
+      (['aria-label', 'alt', 'title'].map((n) => e.getAttribute(n)).find(Boolean) ??
         (e.localName === 'title' ? e.textContent : ''));
     const name = this.options.strict
       ? ''
       : squeeze(computeAccessibleName(el) || hint(el) || (fromContent && hint(inner())) || '');
-    if (WORDS.test(name)) Object.assign(item, { name: cut(name, INFERRED_LIMIT), inferred: true });
+    // A placeholder that could be read would have been the name already.
+    const unreadable = isField(el) && !hint(el) && name === squeeze(el.getAttribute('placeholder') ?? '');
+    if (WORDS.test(name) && !unreadable) Object.assign(item, { name: cut(name, INFERRED_LIMIT), inferred: true });
     else item.name = visible;
   }
 
   private frame(visit: Visit): Item[] {
-    const view = this.present(this.sight.box(visit.place)) && frameView(visit.place, this.sight.scene);
-    return view ? [{ kind: 'frame', id: idOf(visit.place.el), frame: view }] : [];
+    const verdict = this.sight.box(visit.place);
+    const view = this.present(verdict) && frameView(visit.place, this.sight.scene);
+    if (view && view.scale >= SMALLEST_SCALE) return [{ kind: 'frame', id: idOf(visit.place.el), frame: view }];
+    if (view || (verdict && verdict !== 'away')) this.unseen++;
+    return [];
   }
 
   private structure(visit: Visit, state: State): Item[] {
@@ -354,6 +366,17 @@ interface State {
 }
 
 const holdsOrChecks = (el: Element) => holdsValue(el) || !squeeze(el.textContent ?? '');
+
+/** Whether the element has text that the walk leaves out, because the browser does not lay it out. */
+function foldsText({ place: { el, style }, children }: Visit): boolean {
+  const worded = (node: Node) => WORDS.test(node.textContent ?? '');
+  if (el instanceof HTMLDetailsElement && !el.open)
+    return [...el.childNodes].some((node) => node.nodeName !== 'SUMMARY' && worded(node));
+  const shadow = shadowOf(el);
+  if (shadow) return !shadow.querySelector('slot') && worded(el);
+  if (el instanceof HTMLSelectElement) return shownOptions(el).length < el.length;
+  return !children.length && (el.localName === 'canvas' || style.contentVisibility === 'hidden') && worded(el);
+}
 
 const bordered = ({ place }: Visit) => Number.parseFloat(place.style.borderTopWidth) > 0;
 

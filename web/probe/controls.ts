@@ -46,7 +46,11 @@ export const explicitRole = (el: Element): string => el.getAttribute('role')?.tr
 /** Whether the element is the root of something that takes typing without being a form field. */
 export function isEditor(el: Element): boolean {
   if (!(el instanceof HTMLElement)) return false;
-  return (el.isContentEditable && !el.parentElement?.isContentEditable) || ('editContext' in el && !!el.editContext);
+  if (el === document.documentElement) return false; // in design mode, the body is the editor
+  return (
+    (el.isContentEditable && (el === document.body || !el.parentElement?.isContentEditable)) ||
+    ('editContext' in el && !!el.editContext)
+  );
 }
 
 export const isField = (el: Element): el is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement =>
@@ -109,7 +113,10 @@ export function isChecked(el: Element): boolean | undefined {
 export const optionLabel = (option: HTMLOptionElement): string => squeeze(option.label);
 
 export const shownOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
-  [...select.options].filter((option) => !option.hidden && option.style.display !== 'none');
+  [...select.options].filter(
+    (option) =>
+      ![option, option.closest('optgroup')].some((el) => el && (el.hidden || getComputedStyle(el).display === 'none')),
+  );
 
 /** The value of a form field or slider as a person reads it. Secrets have none. */
 export function fieldValue(el: Element): string {

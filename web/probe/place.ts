@@ -33,6 +33,8 @@ export interface Place {
   display: string;
   position: string;
   box: Rect;
+  /** The box from which its absolute descendants are placed. */
+  anchor: Rect;
   /** What holds the element's own box, and what holds its in-flow, absolute and fixed descendants. */
   own: Holder;
   flow: Holder;
@@ -103,7 +105,14 @@ export function rootPlace(view: Rect): Place {
     port: scrollPort(document.scrollingElement ?? el, box, fixed, !locks(overflowX), !locks(overflowY)),
   };
   return {
-    ...{ el, style: getComputedStyle(el), display: 'block', position: 'static', box },
+    ...{
+      el,
+      style: getComputedStyle(el),
+      display: 'block',
+      position: 'static',
+      box,
+      anchor: rect(-scrollX, -scrollY, box.right - scrollX, box.bottom - scrollY),
+    },
     ...{ own: flow, flow, absolute: flow, fixed, opacity: 1, blur: 0 },
     ...{ shaped: false, tinted: false, stencilled: false, scrolls: false, order: [], layer: [], context: [] },
   };
@@ -165,6 +174,7 @@ export function placeOf(el: Element, style: CSSStyleDeclaration, parent: Place, 
     display,
     position,
     box,
+    anchor: holdsFixed || position !== 'static' ? box : above.anchor,
     own,
     flow,
     absolute: holdsFixed || position !== 'static' ? flow : cutToShape(above.absolute),
@@ -172,7 +182,10 @@ export function placeOf(el: Element, style: CSSStyleDeclaration, parent: Place, 
     opacity: above.opacity * opacity,
     blur: above.blur + blurOf(filter),
     shaped: above.shaped || clipPath !== 'none' || maskImage !== 'none' || rotate !== 'none' || tilted(transform),
-    tinted: above.tinted || mixBlendMode !== 'normal' || /invert|bright|contrast|shadow|url/.test(filter),
+    tinted:
+      above.tinted ||
+      mixBlendMode !== 'normal' ||
+      /invert(?!\(0\))|(brightness|contrast)(?!\(1\))|shadow|url/.test(filter),
     stencilled: above.stencilled,
     scrolls: flow.port !== own.port,
     order,

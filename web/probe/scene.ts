@@ -59,7 +59,8 @@ export class Scene {
       ]);
     }
     const fills = style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.backgroundImage !== 'none';
-    const picture = PICTURES.has(el.localName);
+    // A border this thick can have text on it.
+    const picture = PICTURES.has(el.localName) || el.clientTop >= 12;
     if ((!fills && !picture) || style.visibility !== 'visible') return false;
     if (fills && style.backgroundClip.includes('text')) {
       place.stencilled = true;
@@ -81,9 +82,7 @@ export class Scene {
 
   /** Records a ::before or ::after that is laid over or under its element. */
   addPseudo(place: Place, style: CSSStyleDeclaration, sequence: number): void {
-    if (style.position !== 'absolute' || place.position === 'static' || style.visibility !== 'visible') return;
-    const px = (name: string) => Number.parseFloat(style.getPropertyValue(name)) || 0;
-    const [left, top] = [place.box.left + px('left'), place.box.top + px('top')];
+    if (style.position !== 'absolute' || style.visibility !== 'visible') return;
     const order = [...place.context, Number.parseInt(style.zIndex, 10) || Rank.positioned, sequence];
     const pseudo = {
       ...place,
@@ -94,13 +93,14 @@ export class Scene {
       tinted: place.tinted || style.mixBlendMode !== 'normal',
     };
     if (style.backgroundClip.includes('text') || pseudo.shaped) return;
-    this.addBackground(pseudo, style, [rect(left, top, left + px('width'), top + px('height'))], place.flow, order);
+    this.addBackground(pseudo, style, [pseudoBox(place, style)], place.absolute, order);
   }
 
   private addBackground(place: Place, style: CSSStyleDeclaration, boxes: Rect[], holder: Holder, order: Order): void {
     const [fill, opaque] = background(style);
     if (fill?.[3] === 0) return;
-    const hides = opaque && place.opacity >= OPAQUE && !place.shaped && !place.tinted;
+    const hides =
+      opaque && style.backgroundClip !== 'content-box' && place.opacity >= OPAQUE && !place.shaped && !place.tinted;
     for (const box of boxes) {
       this.insert(place.el, box, holder, order, fill && faded(fill, place.opacity), (r) =>
         hides ? rounded(r, style) : undefined,
@@ -184,6 +184,13 @@ export class Scene {
     }
     return result;
   }
+}
+
+/** The box of an absolutely positioned ::before or ::after, before any transform. */
+export function pseudoBox({ anchor }: Place, style: CSSStyleDeclaration): Rect {
+  const px = (name: string) => Number.parseFloat(style.getPropertyValue(name)) || 0;
+  const [left, top] = [anchor.left + px('left') + px('margin-left'), anchor.top + px('top') + px('margin-top')];
+  return rect(left, top, left + px('width'), top + px('height'));
 }
 
 function paintsCanvas(el: Element): boolean {

@@ -15,7 +15,7 @@ import {
   width,
 } from './geometry';
 import { type Holder, type Order, type Place, Rank } from './place';
-import type { Scene } from './scene';
+import { pseudoBox, type Scene } from './scene';
 import { lineage } from './tree';
 
 /** Why something is not shown. `away` is only out of view for now; the others are withheld in every scope. */
@@ -103,13 +103,20 @@ export class Sight {
     if (opacity < FAINT) return 'transparent';
     const size = Number.parseFloat(style.fontSize);
     const svg = place.el instanceof SVGElement; // scaled by its viewBox, so only its boxes tell
-    if ((size < SMALLEST_FONT && !svg) || !boxes.some((box) => height(box) >= SMALLEST_FONT && width(box) >= 1))
+    if (
+      (size < SMALLEST_FONT && !svg && !boxes.some((box) => height(box) >= 2 * SMALLEST_FONT && size > 1)) ||
+      !boxes.some((box) => height(box) >= SMALLEST_FONT && width(box) >= 1)
+    )
       return 'too small';
     if (place.blur > size / 4) return 'blurred';
-    if (place.stencilled) return undefined;
-    const inks = inksOf(style, svg).map((c) => faded(c, opacity));
+    const stencil =
+      style.backgroundClip === 'text' && style.backgroundImage === 'none' ? [colour(style.backgroundColor)] : [];
+    if (place.stencilled && !stencil.length) return undefined;
+    const inks = [...inksOf(style, svg), ...stencil].map((c) => faded(c, opacity));
     if (inks.every((c) => c[3] < FAINT)) return 'transparent';
-    if (place.tinted || svg) return undefined;
+    if (style.mixBlendMode === 'multiply' && inks.every((c) => alike(c, [255, 255, 255, 1]))) return 'transparent';
+    const backed = style !== place.style && (style.backgroundImage !== 'none' || colour(style.backgroundColor)[3] > 0);
+    if (place.tinted || svg || backed) return undefined;
     const order = [...place.layer, Rank.inline, sequence];
     const blends = (box: Rect) =>
       [0.5, 0.1, 0.9].every((share) => {
@@ -121,7 +128,9 @@ export class Sight {
   }
 
   /** Reads a run, leaving out the words that are clipped or covered. */
-  read(run: Run): Reading {
+  read(given: Run): Reading {
+    const placed = !given.node && given.style.position === 'absolute' && given.style.transform === 'none';
+    const run = placed ? { ...given, boxes: [pseudoBox(given.place, given.style)] } : given;
     const { place, node, text, boxes } = run;
     const withheld = boxes.length ? this.ink(run) : 'not rendered';
     if (withheld) return { text: '', inView: '', withheld };
@@ -176,6 +185,7 @@ function inksOf(style: CSSStyleDeclaration, svg: boolean): Colour[] {
 function paintedOtherwise(el: Element): boolean {
   for (const ancestor of lineage(el)) {
     const style = getComputedStyle(ancestor);
+    if (getComputedStyle(ancestor, '::first-line').color !== style.color) return true;
     if (/inset/.test(style.boxShadow) || style.borderImageSource !== 'none' || style.backdropFilter !== 'none')
       return true;
     for (const name of ['::before', '::after']) {

@@ -74,7 +74,10 @@ export function focused(): Element | null {
   }
 }
 
-export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
+/** Collapses white space. JavaScript counts U+FEFF as such, but it takes no room. */
+export const collapse = (text: string): string => text.replace(/[^\S\ufeff]+/g, ' ');
+
+export const squeeze = (text: string): string => collapse(text).trim();
 
 /** Cuts text to a number of characters without splitting one. */
 export function cut(text: string, limit: number): string {
