@@ -58,7 +58,7 @@ func TestEditDokuWiki(t *testing.T) {
 	editor := s.do("click", args{"ref": page.ref("Create this page [e]")})
 	text := "====== Harbour ======\nThe quayside closes at dusk. Zoë has the key."
 	s.do("fill", args{"ref": editor.find(`\[(e\d+)\] textbox ""`), "value": text})
-	page = s.do("click", args{"name": "Save"}).has("# Harbour", "The quayside closes at dusk. Zoë has the key.")
+	s.do("click", args{"name": "Save"}).has("# Harbour", "The quayside closes at dusk. Zoë has the key.")
 	saved, err := os.ReadFile(filepath.Join(data, "pages", "harbour.txt"))
 	must(t, err)
 	if string(saved) != text {
@@ -70,7 +70,7 @@ func TestEditDokuWiki(t *testing.T) {
 		_, err := os.Stat(filepath.Join(data, "meta", "harbour.indexed"))
 		return err == nil
 	})
-	results := s.do("fill", args{"ref": page.ref("Search"), "value": "quayside", "submit": true}).has("Fulltext results")
+	results := s.do("fill", args{"name": "Search", "value": "quayside", "submit": true}).has("Fulltext results")
 	s.do("click", args{"ref": results.ref("harbour")}).has("# Harbour")
 	if strings.Contains(s.said.String(), password) {
 		t.Error("a reply has the password")

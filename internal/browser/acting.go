@@ -136,7 +136,7 @@ func (v *visit) fill(ctx context.Context, a fillArgs) (string, page.Outcome, err
 	if a.Value != nil {
 		a.Values = []string{*a.Value}
 	}
-	t, err := v.element(ctx, a.Ref, a.Name)
+	t, err := v.element(ctx, a.Ref, a.Name, "button", "link") // a field and its button are often both "Search"
 	if err != nil {
 		return "", page.Outcome{}, err
 	}
@@ -146,6 +146,9 @@ func (v *visit) fill(ctx context.Context, a fillArgs) (string, page.Outcome, err
 		v.quote(t.Ref + " reads " + evidence.Quoted(capability.Clip(reads, 300)))
 	}
 	did := "filled " + t.Ref
+	if outcome.Unread {
+		did = "began to fill " + t.Ref + ", but the page broke in before the value could be read back: check it"
+	}
 	if outcome.Submitted {
 		did += " and pressed Enter"
 	} else if a.Submit && err == nil {

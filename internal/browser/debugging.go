@@ -81,7 +81,7 @@ func (s *Service) addDebugging(r *capability.Registry) {
 	capability.Add(r, capability.Spec{
 		Path: "browser.evaluate", Needs: access.Evaluate, Effect: capability.Acts, Listed: true,
 		Summary: "Run JavaScript in the page and get its value as JSON. Promises are awaited.",
-		Details: "A function that takes no arguments is called. A script is stopped after 10 s. reply defaults to none. Under the develop preset it runs on local pages only.",
+		Details: "A function that takes no arguments is called. The wait ends after 10 s, and a script that is still running is stopped. reply defaults to none. Under the develop preset it runs on local pages only.",
 	}, func(ctx context.Context, call *capability.Call, a evaluateArgs) (capability.Reply, error) {
 		a.Reply = cmp.Or(a.Reply, "none")
 		return s.act(ctx, call, a.answering, "", func(v *visit) (string, page.Outcome, error) { return v.evaluate(ctx, a) })
@@ -131,7 +131,7 @@ func (v *visit) showConsole(ctx context.Context, a consoleArgs) error {
 }
 
 func (v *visit) showNetwork(ctx context.Context, a networkArgs) error {
-	if err := v.call.Require(access.Network, v.page.URL()); err != nil {
+	if err := v.call.Require(access.Network, v.page.Site()); err != nil {
 		return err
 	}
 	if a.Cursor != "" {

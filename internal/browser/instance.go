@@ -35,6 +35,7 @@ type instance struct {
 	ended    bool // stopped on purpose
 	creating bool // a tab is being created
 	unowned  map[string]*tab
+	adopted  map[string]bool // the targets that have been agents' tabs
 	fetching map[string]download
 }
 
@@ -77,7 +78,7 @@ func (s *Service) start(ctx context.Context) (*instance, error) {
 	}
 	in := &instance{
 		conn: cdp.New(process), downloads: filepath.Join(profile.Dir, "cohelm-downloads"),
-		gone: make(chan struct{}), unowned: map[string]*tab{}, fetching: map[string]download{},
+		gone: make(chan struct{}), unowned: map[string]*tab{}, adopted: map[string]bool{}, fetching: map[string]download{},
 	}
 	in.session = in.conn.Session("")
 	go s.supervise(in, profile)

@@ -42,6 +42,9 @@ func (v *visit) perform(ctx context.Context, reply string, do deed) error {
 	case outcome.Sent && (capability.HasCode(err, capability.SiteNotAllowed) || capability.HasCode(err, capability.NavigationFailed)):
 		v.say("%s", did) // the action did happen
 		return err
+	case outcome.Sent && (capability.HasCode(err, capability.PageHung) || capability.HasCode(err, capability.PageCrashed)):
+		v.note("the input had been sent, and may have taken effect: check before you repeat it")
+		return err
 	case (capability.HasCode(err, capability.StaleRef) || capability.HasCode(err, capability.Covered)) && reply != "none":
 		// What has changed is what the worker would ask next. If it cannot be had, the refusal stands alone.
 		_ = v.showView(ctx, true)
@@ -77,9 +80,6 @@ func (v *visit) report(ctx context.Context, o page.Outcome, reply string) error 
 	}
 	if o.Chooser {
 		v.note("the page asked for a file, which this server cannot upload")
-	}
-	if o.Unread {
-		v.note("the field left the page before it could be read back")
 	}
 	// The deed is done, so a page that has moved on since is no failure of it.
 	if capability.HasCode(err, capability.DialogOpen) || capability.HasCode(err, capability.NotFound) || capability.HasCode(err, capability.Timeout) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
@@ -30,6 +31,8 @@ type tab struct {
 	page       *page.Page
 	queue      *control.Queue
 	opener     *tab
+	// stray marks a tab that is neither a worker's nor the person's.
+	stray bool
 	// gone is closed when the tab is.
 	gone chan struct{}
 	// announced says that a reply has named the tab. Guarded by the Service's mu.
@@ -57,8 +60,11 @@ func (s *Service) watchTargets(in *instance) {
 		if t.opener = s.openerOf(e.TargetInfo); t.opener == nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			if in.unowned[t.target] = t; !in.creating {
-				cdp.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.None)
+			in.unowned[t.target] = t
+			// What an agent's page opened as it closed is nobody's, and without a window no tab is the person's.
+			t.stray = s.options.Headless || in.adopted[string(e.TargetInfo.OpenerID)]
+			if !in.creating {
+				t.leave()
 			}
 			return
 		}
@@ -69,8 +75,8 @@ func (s *Service) watchTargets(in *instance) {
 			return
 		}
 		s.tell(owner, notice{note: fmt.Sprintf("a popup was closed: %d tabs are open (limits.tabs)", s.options.MaxTabs)})
-		cdp.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.None) // its opener is paused along with it
-		cdp.Send(in.session, target.CloseTarget, target.CloseTargetParams{TargetID: e.TargetInfo.TargetID})
+		t.stray = true
+		t.leave()
 	})
 	cdp.On(in.session, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
 		session := in.conn.Session(string(e.SessionID))
@@ -84,13 +90,21 @@ func (s *Service) watchTargets(in *instance) {
 	})
 }
 
+// leave lets a tab that no worker will own run, since its opener may be paused along with it, and closes a stray one.
+func (t *tab) leave() {
+	cdp.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.None)
+	if t.stray {
+		cdp.Send(t.instance.session, target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(t.target)})
+	}
+}
+
 // openerOf finds the tab that opened a target. A Control-click leaves no
 // opener on the target, but the tab in which it happened is waiting for one.
 func (s *Service) openerOf(info *target.Info) *tab {
 	if info.OpenerID != "" {
 		return s.tabOfTarget(string(info.OpenerID))
 	}
-	if info.URL == access.Blank {
+	if info.URL == access.Blank || strings.HasPrefix(info.URL, "chrome") {
 		return nil
 	}
 	return s.find(func(t *tab) bool { return t.page.ExpectsPopup() })
@@ -117,6 +131,7 @@ func (s *Service) adopt(t *tab, owner control.Worker) {
 	}
 	s.board.Own(t.id, owner)
 	s.tabs = append(s.tabs, t)
+	t.instance.adopted[t.target] = true
 }
 
 // forget drops a tab that has gone.
@@ -159,11 +174,11 @@ func (s *Service) popupOf(t *tab) *tab {
 	return t.popup
 }
 
-// isPersons reports whether a target is a tab that the person opened. There is no person without a window.
+// isPersons reports whether a target is a tab that the person opened.
 func (s *Service) isPersons(in *instance, id string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return in.unowned[id] != nil && !s.options.Headless
+	return in.unowned[id] != nil && !in.unowned[id].stray
 }
 
 // open makes a blank tab, and makes it the worker's current one.
@@ -192,13 +207,18 @@ func (s *Service) open(ctx context.Context, w control.Worker) (*tab, error) {
 	delete(in.unowned, string(created.TargetID))
 	in.creating = false
 	for _, other := range in.unowned {
-		cdp.Send(other.session, runtime.RunIfWaitingForDebugger, cdp.None)
+		other.leave()
 	}
 	s.mu.Unlock()
 	if t == nil {
 		return nil, capability.Fail(capability.PageCrashed, "the browser did not open a tab").Then("try again; session.end restarts the browser").Quoting(fmt.Sprint(err))
 	}
 	s.adopt(t, w)
+	select {
+	case <-in.conn.Done(): // too late for supervise to have seen it
+		s.forget(t)
+	default:
+	}
 	s.board.Select(w, t.id)
 	return t, t.page.AwaitBlank(ctx)
 }

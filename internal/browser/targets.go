@@ -69,14 +69,14 @@ func (v *visit) pixels(ctx context.Context, pairs ...float64) ([]page.Target, er
 	return targets, nil
 }
 
-// element resolves a ref or a name.
-func (v *visit) element(ctx context.Context, ref, name string) (page.Target, error) {
+// element resolves a ref or a name. A name does not mean a control with one of the given roles.
+func (v *visit) element(ctx context.Context, ref, name string, unlessRole ...string) (page.Target, error) {
 	if (ref == "") == (name == "") {
 		return page.Target{}, invalid("pass either ref or name").Then("take a ref from browser_snapshot, or pass a control's name")
 	}
 	if name != "" {
 		var err error
-		if ref, err = v.named(ctx, name); err != nil {
+		if ref, err = v.named(ctx, name, unlessRole); err != nil {
 			return page.Target{}, err
 		}
 	}
@@ -88,7 +88,7 @@ func (v *visit) element(ctx context.Context, ref, name string) (page.Target, err
 }
 
 // named finds the ref of the one control with a name. Failing that, it puts the candidates into the reply.
-func (v *visit) named(ctx context.Context, name string) (string, error) {
+func (v *visit) named(ctx context.Context, name string, unlessRole []string) (string, error) {
 	if err := cmp.Or(v.beyondViewport("name"), checkQuery("name", name)); err != nil {
 		return "", err
 	}
@@ -99,11 +99,11 @@ func (v *visit) named(ctx context.Context, name string) (string, error) {
 			return "", err
 		}
 		nodes = append(nodes, look.Nodes...)
-		if scope.Resume = look.Resume; scope.Resume == 0 || len(evidence.Named(nodes, name)) > 1 {
+		if scope.Resume = look.Resume; scope.Resume == 0 || len(evidence.Named(nodes, name, unlessRole)) > 1 {
 			break
 		}
 	}
-	found := evidence.Named(nodes, name)
+	found := evidence.Named(nodes, name, unlessRole)
 	if len(found) == 1 {
 		return v.refs.see(v.tab, v.call.Worker, found[0]), nil
 	}

@@ -73,9 +73,12 @@ func fence(text string) string {
 // model: controls, tags, direction overrides, fillers and runs of variation
 // selectors. Joiners, and the marks that scripts need, stay.
 func Visible(text string) string {
-	var previous rune
+	previous := ' '
 	return strings.Map(func(r rune) rune {
-		if invisible(r) || isSelector(r) && isSelector(previous) {
+		// A selector varies the character before it, and a joiner follows a character or its selector.
+		// Any other order shows nothing, and could carry a message.
+		stray := isSelector(r) && (isSelector(previous) || isJoiner(previous) || unicode.IsSpace(previous)) || isJoiner(r) && isJoiner(previous)
+		if stray || invisible(r) {
 			return -1
 		}
 		previous = r
@@ -83,13 +86,15 @@ func Visible(text string) string {
 	}, text)
 }
 
+func isJoiner(r rune) bool { return r == 0x200c || r == 0x200d }
+
 func isSelector(r rune) bool { return r >= 0x180b && unicode.Is(unicode.Variation_Selector, r) }
 
 func invisible(r rune) bool {
 	switch {
 	case r < 0xa0:
 		return r != '\n' && r != '\t' && unicode.IsControl(r)
-	case r == 0x200c, r == 0x200d: // the non-joiner and the joiner
+	case isJoiner(r):
 		return false
 	case r == 0x2028, r == 0x2029: // separators that some readers take for a line's end
 		return true

@@ -66,3 +66,10 @@ func TestClip(t *testing.T) {
 		}
 	})
 }
+
+func TestSelectorsAndJoinersCarryNoMessage(t *testing.T) {
+	got := Visible("a" + strings.Repeat("\U000E0141\u200d\u200c", 50) + "b")
+	if want := "a\U000E0141\u200db"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -12,7 +12,6 @@ export interface Field {
   checked?: boolean;
   readOnly?: boolean;
   secret?: boolean;
-  multiline?: boolean;
   maxLength?: number;
   focused?: boolean;
   /** Only part of the content is in the page, as in a code editor. */
@@ -42,10 +41,9 @@ export function field(id: number): Field {
   if (el instanceof HTMLSelectElement)
     return { ...common, kind: 'select', selected: [...el.selectedOptions].map(optionLabel) };
   const body = editorBody(el);
-  if (body) return { ...common, kind: 'editor', multiline: true, partial: true, value: renderedText(body) };
-  if (isEditor(el)) return { ...common, kind: 'editor', multiline: true, value: renderedText(el) };
-  if (el instanceof HTMLTextAreaElement)
-    return { ...common, kind: 'text', multiline: true, value: el.value, maxLength: el.maxLength };
+  if (body) return { ...common, kind: 'editor', partial: true, value: renderedText(body) };
+  if (isEditor(el)) return { ...common, kind: 'editor', value: renderedText(el) };
+  if (el instanceof HTMLTextAreaElement) return { ...common, kind: 'text', value: el.value, maxLength: el.maxLength };
   if (!(el instanceof HTMLInputElement)) {
     const value = el.getAttribute('aria-valuenow');
     return value === null ? { kind: 'none' } : { ...common, kind: 'slider', value };

@@ -1,4 +1,5 @@
 // Finds what a wheel would scroll, and where to turn it.
+import { surfacesOf } from './aim';
 import { frameOf } from './frames';
 import { area, boxOf, centre, height, meet, type Point, type Rect, shows, viewport, width } from './geometry';
 import { pageLocked } from './place';
@@ -91,12 +92,13 @@ export async function show(id: number): Promise<void> {
   await nextFrame();
 }
 
-/** Brings an element to the middle of the view. */
-export function reveal(id: number): void {
+/** Brings an element to the middle of the view, and returns whether it is there. */
+export function reveal(id: number): boolean {
   const el = elementOf(id);
-  el?.scrollIntoView({
-    block: height(boxOf(el)) > innerHeight ? 'start' : 'center',
-    inline: 'nearest',
-    behavior: 'instant',
-  });
+  const target = el && surfacesOf(el).find((surface) => surface.checkVisibility({ visibilityProperty: true }));
+  if (!target) return false;
+  const block = height(boxOf(target)) > innerHeight ? 'start' : 'center';
+  target.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+  const box = meet(boxOf(target), viewport());
+  return width(box) >= 0 && height(box) >= 0;
 }

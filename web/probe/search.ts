@@ -1,7 +1,7 @@
 // Finds the places that may match a query. Text is found here and judged later, so hidden text makes candidates but
 // never a match. The browser's own string and selector code does the searching: no script visits every node.
 import { weight } from './choose';
-import { fieldValue, isButtonInput, listening, roleOf } from './controls';
+import { fieldValue, isButtonInput, isField, listening, roleOf } from './controls';
 import { rowsOf } from './identity';
 import { closest, isElement, isText, lineage, parentOf, SILENT, within } from './tree';
 import { generatedText } from './walk';
@@ -14,6 +14,7 @@ const CONTEXT = 1500;
 /** Generated content has to be asked for element by element, so it is searched in trees up to this size. */
 const SMALL = 2000;
 const NAMING = ['aria-label', 'placeholder', 'alt', 'title'];
+const NAMED = `input, textarea, select, ${NAMING.map((name) => `[${name}]`).join(', ')}`;
 
 /** Matches a text whatever its case, spacing, apostrophes and composition. */
 function patternOf(text: string): RegExp {
@@ -24,18 +25,28 @@ function patternOf(text: string): RegExp {
   return new RegExp([...new Set([text.normalize('NFC'), text.normalize('NFD')])].map(spell).join('|'), 'giu');
 }
 
-/** The text nodes at ascending offsets into a node's text. */
-function* nodesAt(node: Node, offsets: number[], start = 0): Generator<Node> {
+/** The text nodes at ascending offsets into a node's text, which lies from `start` to `end`. */
+function* nodesAt(node: Node, offsets: number[], start: number, end: number): Generator<Node> {
   if (isText(node)) yield node;
   if (isElement(node) && SILENT.has(node.localName) && !(node instanceof SVGTitleElement)) return;
+  const children = [...(Reflect.get(Node.prototype, 'childNodes', node) as NodeListOf<Node>)];
+  // The tallest child has most of the text. Its length is what the others leave, so that text is not read at every level.
+  const tall = (child: Node) => (child instanceof HTMLElement && children.length < 100 ? child.offsetHeight : 0);
+  const tallest = children.reduce<Node | undefined>(
+    (best, child) => (tall(child) > (best ? tall(best) : 0) ? child : best),
+    undefined,
+  );
+  const lengths = children.map((child) =>
+    child !== tallest && (isElement(child) || isText(child)) ? textOf(child).length : 0,
+  );
+  const rest = end - start - lengths.reduce((sum, length) => sum + length, 0);
   let [next, at] = [0, start];
-  for (const child of Reflect.get(Node.prototype, 'childNodes', node) as NodeListOf<Node>) {
-    if (next === offsets.length) return;
-    const end = at + (isElement(child) || isText(child) ? textOf(child).length : 0);
+  for (const [i, child] of children.entries()) {
+    const stop = at + (child === tallest ? rest : (lengths[i] ?? 0));
     const first = next;
-    while ((offsets[next] ?? end) < end) next++;
-    if (next > first) yield* nodesAt(child, offsets.slice(first, next), at);
-    at = end;
+    while ((offsets[next] ?? stop) < stop) next++;
+    if (next > first) yield* nodesAt(child, offsets.slice(first, next), at, stop);
+    at = stop;
   }
 }
 
@@ -52,11 +63,11 @@ function* hits(roots: (Element | ShadowRoot)[], texts: string[], pattern: RegExp
   const has = (text: string | null) => !!text && text.search(pattern) >= 0;
   for (const [i, root] of roots.entries()) {
     const offsets = Array.from(texts[i]?.matchAll(pattern) ?? [], (match) => match.index);
-    if (offsets.length) yield* nodesAt(root, offsets);
-    for (const name of NAMING) yield* select(root, `[${name}]`).filter((el) => has(el.getAttribute(name)));
-    yield* select(root, 'input, textarea, select').filter((el) =>
-      has(isButtonInput(el) ? el.value || el.type : fieldValue(el)),
-    );
+    if (offsets.length) yield* nodesAt(root, offsets, 0, texts[i]?.length ?? 0);
+    for (const el of select(root, NAMED)) {
+      const value = isField(el) && (isButtonInput(el) ? el.value || el.type : fieldValue(el));
+      if (has(value || null) || NAMING.some((name) => has(el.getAttribute(name)))) yield el;
+    }
     if (document.getElementsByTagName('*').length > SMALL) continue;
     const generated = (el: Element, name: string) => generatedText(getComputedStyle(el, name).content);
     for (const el of select(root, '*')) {

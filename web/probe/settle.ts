@@ -1,6 +1,7 @@
 // Waits for the timers and transitions that an action began. Cohelm itself waits for its requests and navigations.
 import { type GuardRequest, guard, type Witness, witness } from './guard';
 import { HANDSHAKE, type Signal } from './line';
+import { secretValues } from './secrets';
 import { matters, nextFrame, nextTask } from './stillness';
 import { changes, disturb, knownRoots, onChange, watch } from './watch';
 
@@ -34,14 +35,15 @@ export function rendered(): Promise<void> {
   return painted;
 }
 
-/** Marks the start of an action. */
-export async function begin(request: GuardRequest): Promise<void> {
+/** Marks the start of an action, and returns the secrets on the page. */
+export async function begin(request: GuardRequest): Promise<string[]> {
   await rendered();
   timers = false;
   signal('begin');
   earlier = new Set(animations());
   disturb();
   guard(request);
+  return secretValues();
 }
 
 /** Resolves at the event, or after `ms`. */

@@ -1,7 +1,7 @@
 // Walks the part of the page that a look asks for, and records what is there. Nothing is judged until the walk is
 // over, because what covers a text may come after it.
 import { labelsOf } from './controls';
-import { bisect, boxOf, height, type Rect, textBoxes } from './geometry';
+import { bisect, boxOf, height, type Rect, rect, textBoxes } from './geometry';
 import { type Place, placeOf } from './place';
 import type { Scene } from './scene';
 import type { Run } from './sight';
@@ -41,6 +41,21 @@ export function generatedText(content: string): string {
   const shown = /^(?:"(?:[^"\\]|\\.)*"|[^"/])*/.exec(content.replace(/url\("[^"]*"\)/g, ''))?.[0] ?? '';
   const text = [...shown.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part).join('');
   return /[\p{L}\p{N}\p{Sc}]/u.test(text) ? text.replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1') : '';
+}
+
+/** Generated content has no box that a script can read. A positioned one is placed by its offsets, any other by its element. */
+function generatedBox({ box, position }: Place, style: CSSStyleDeclaration): Rect {
+  const px = (name: string) => Number.parseFloat(style.getPropertyValue(name)) || 0;
+  const shift = px('text-indent') + px('margin-left');
+  if (style.position !== 'absolute' && style.position !== 'fixed') {
+    const [x, y] = style.position === 'relative' ? [shift + px('left'), px('top')] : [shift, 0];
+    return rect(box.left + x, box.top + y, box.right + x, box.bottom + y);
+  }
+  const far = Math.abs(px('left')) > innerWidth || px('top') < -innerHeight;
+  // The offsets count from the element only if it is their containing block. Otherwise only far ones tell anything.
+  const origin = style.position === 'fixed' ? { left: 0, top: 0 } : position !== 'static' || far ? box : undefined;
+  const [left, top] = origin ? [origin.left + px('left') + shift, origin.top + px('top')] : [box.left + shift, box.top];
+  return rect(left, top, left + px('width'), top + px('height'));
 }
 
 export class Walk {
@@ -130,7 +145,7 @@ export class Walk {
     visit.paints = true;
     this.scene.addPseudo(place, style, ++this.sequence);
     const text = generatedText(content);
-    if (text) visit.children.push({ place, style, text, boxes: [place.box], sequence: this.sequence });
+    if (text) visit.children.push({ place, style, text, boxes: [generatedBox(place, style)], sequence: this.sequence });
   }
 
   private visitChildren(visit: Visit, entire: boolean): void {

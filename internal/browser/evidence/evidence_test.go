@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"flag"
+	"fmt"
 	"log"
 	"net/url"
 	"slices"
@@ -93,7 +94,18 @@ func TestSecretsAreStruckInEverySpelling(t *testing.T) {
 func TestCardsAreStruckHoweverGrouped(t *testing.T) {
 	var secrets Secrets
 	secrets.Add("4000 1234 1234 1234", "123")
-	if got := secrets.Strike("4000123412341234, 4000-1234-1234-1234, 123"); got != "[secret], [secret], 123" {
+	if got := secrets.Strike("4000\n1234\n1234\n1234, 4000-1234-1234-1234, 123"); got != "[secret], [secret], 123" {
+		t.Error(got)
+	}
+}
+
+func TestAClippedSecretIsStruck(t *testing.T) {
+	var secrets Secrets
+	secrets.Enter("correcthorsebattery")
+	for n := range 2 * keptSecrets {
+		secrets.Add(fmt.Sprint("false secret ", n))
+	}
+	if got := secrets.Strike("sent correcthorseba… or co…"); got != "sent [secret]… or co…" {
 		t.Error(got)
 	}
 }
@@ -119,6 +131,11 @@ func TestKept(t *testing.T) {
 		{"new", "old textnew", "old text", false},
 		{"5", "1500", "1500", false},
 		{"cat", "concatenate", "concatenate", false},
+		{"02134", "2134", "", false},
+		{"Mary-Jane Smith", "MaryJaneSmith", "", false},
+		{"1", "10 kg", "10 kg", false},
+		{"10", "10 kg", "10 kg", true},
+		{"one\ntwo ", "one two", "", true},
 		{"", "stays", "stays", false},
 	} {
 		if Kept(c.want, c.got, c.before) != c.kept {

@@ -105,7 +105,7 @@ func excerpt(text, query string, size int) string {
 // Named returns the elements with a name: those that have it to the letter,
 // else those that differ only in case, spacing, or a label's colon or star.
 // Links that lead to the same place count as one.
-func Named(nodes []*Node, name string) []*Node {
+func Named(nodes []*Node, name string, unlessRole []string) []*Node {
 	loose := func(s string) string { return strings.TrimRight(fold(s), " :*") }
 	for _, form := range []func(string) string{normal, loose} {
 		var found []*Node
@@ -113,7 +113,7 @@ func Named(nodes []*Node, name string) []*Node {
 			twin := func(other *Node) bool {
 				return other.Element() == n.Element() || leadsSomewhere(n) && other.Href == n.Href
 			}
-			if n.ID != 0 && n.Name != "" && form(n.Name) == form(name) && !slices.ContainsFunc(found, twin) {
+			if n.ID != 0 && n.Name != "" && !slices.Contains(unlessRole, n.Role) && form(n.Name) == form(name) && !slices.ContainsFunc(found, twin) {
 				found = append(found, n)
 			}
 		}

@@ -9,7 +9,9 @@ import (
 
 var (
 	plainNumber = regexp.MustCompile(`^-?\d{1,40}(\.\d{1,40})?$`)
-	decoration = regexp.MustCompile(`[\p{Sc}%\s]`)
+	leadingZero = regexp.MustCompile(`^0\d`)
+	amount      = regexp.MustCompile(`-?\d[\d,]*(\.\d+)?`)
+	decoration  = regexp.MustCompile(`[\p{Sc}%\s]`)
 )
 
 // Kept reports whether a field that was given want, and now reads got, has
@@ -20,21 +22,19 @@ func Kept(want, got, before string) bool {
 	if want == got {
 		return true
 	}
-	// 1.5 read back as 15 has every digit, and is another number.
+	// 1.5 read back as 15 has every digit, and is another number. 02134 read back as 2134 is the same number, and has lost a digit.
 	if number := decoration.ReplaceAllString(got, ""); plainNumber.MatchString(want) && plainNumber.MatchString(number) && (number == got || strings.Contains(want, ".")) {
-		a, _ := new(big.Rat).SetString(want)
-		b, _ := new(big.Rat).SetString(number)
-		return a.Cmp(b) == 0
+		return sameNumber(want, number) && (!leadingZero.MatchString(want) || strings.HasPrefix(number, want))
 	}
 	wanted, found, old := essence(want, want), essence(got, want), essence(before, want)
-	if wanted == "" {
+	switch {
+	case wanted == "":
 		return !strings.ContainsFunc(found, isWordRune)
-	}
-	if got == before && found != wanted && strings.ContainsFunc(want, unicode.IsLetter) {
-		return false // untouched, though it happens to hold the wanted characters
-	}
-	// A short remainder is a prefix or unit that the field keeps, such as +32.
-	if len(old) > 3 && (found == old+wanted || found == wanted+old) {
+	case found == wanted:
+		return true
+	case got == before: // untouched, unless it was already this value, formatted
+		return sameNumber(want, strings.ReplaceAll(amount.FindString(got), ",", "")) || len(wanted) >= 6 && !strings.ContainsFunc(want, unicode.IsLetter) && strings.HasSuffix(found, wanted)
+	case len(old) > 3 && (found == old+wanted || found == wanted+old): // a shorter remainder is a prefix that the field keeps, such as +32
 		return false
 	}
 	for _, r := range wanted {
@@ -47,19 +47,33 @@ func Kept(want, got, before string) bool {
 	return true
 }
 
+func sameNumber(a, b string) bool {
+	if !plainNumber.MatchString(a) || !plainNumber.MatchString(b) {
+		return false
+	}
+	x, _ := new(big.Rat).SetString(a)
+	y, _ := new(big.Rat).SetString(b)
+	return x.Cmp(y) == 0
+}
+
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// essence is text without what formatting may change. Among digits alone that
-// is all separators; among words, only spaces and hyphens.
+// essence is text without what formatting may change in a value of its kind.
+// Among digits alone that is all separators; in a code of digits and letters,
+// spaces and hyphens; among words, only the amount of white space.
 func essence(text, kind string) string {
-	separators := "-\u200b"
-	if !strings.ContainsFunc(kind, unicode.IsLetter) && strings.ContainsFunc(kind, unicode.IsDigit) {
+	text = fold(strings.ReplaceAll(text, "\u200b", ""))
+	if !strings.ContainsFunc(kind, unicode.IsDigit) {
+		return text
+	}
+	separators := " -"
+	if !strings.ContainsFunc(kind, unicode.IsLetter) {
 		separators += "()./,:+"
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune(separators, r) {
+		if strings.ContainsRune(separators, r) {
 			return -1
 		}
 		return r
-	}, fold(text))
+	}, text)
 }

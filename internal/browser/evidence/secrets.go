@@ -23,43 +23,51 @@ const (
 // may repeat one anywhere, so they are struck from all that it says. The zero
 // value is ready.
 type Secrets struct {
-	mu      sync.Mutex // guards values and pattern
-	values  []string
-	pattern *regexp.Regexp
+	mu sync.Mutex // guards the fields below
+	// entered came from an agent, and found from pages. They are bounded apart,
+	// so that a page cannot push a real secret out with false ones.
+	entered, found []string
+	pattern        *regexp.Regexp
 }
 
 var cardPattern = regexp.MustCompile(`^\d[\d -]{10,22}\d$`)
 
-// Add remembers values. Past the limit, the oldest are forgotten.
-func (s *Secrets) Add(values ...string) {
+// Enter remembers a value that an agent has put into a secret field.
+func (s *Secrets) Enter(value string) { s.add(&s.entered, value) }
+
+// Add remembers values found in a page's secret fields.
+func (s *Secrets) Add(values ...string) { s.add(&s.found, values...) }
+
+func (s *Secrets) add(list *[]string, values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range values {
 		size := utf8.RuneCountInString(value)
-		if size >= shortestSecret && size <= 512 && !slices.Contains(s.values, value) {
-			s.values, s.pattern = append(s.values, value), nil
+		if size >= shortestSecret && size <= 512 && !slices.Contains(*list, value) {
+			*list, s.pattern = append(*list, value), nil
 		}
 	}
-	s.values = s.values[max(len(s.values)-keptSecrets, 0):]
+	*list = (*list)[max(len(*list)-keptSecrets, 0):]
 }
 
 // Values returns the secrets, for finding them on a page.
 func (s *Secrets) Values() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return append([]string{}, s.values...)
+	return append(append([]string{}, s.entered...), s.found...)
 }
 
-// Strike replaces each secret, as typed or as it is written in an address or in JSON.
+// Strike replaces each secret: as typed, as it is written in an address or in
+// JSON, and where a clipped text ends in the start of one.
 func (s *Secrets) Strike(text string) string {
 	if len(text) < shortestSecret {
 		return text
 	}
 	s.mu.Lock()
-	if s.pattern == nil && len(s.values) > 0 {
-		forms := make([]string, len(s.values))
-		for i, value := range s.values {
-			forms[i] = spellings(value)
+	if s.pattern == nil && len(s.entered)+len(s.found) > 0 {
+		var forms []string
+		for _, value := range slices.Concat(s.entered, s.found) {
+			forms = append(forms, spellings(value))
 		}
 		s.pattern = regexp.MustCompile(strings.Join(forms, "|"))
 		s.pattern.Longest()
@@ -69,14 +77,32 @@ func (s *Secrets) Strike(text string) string {
 	if pattern == nil {
 		return text
 	}
-	return pattern.ReplaceAllLiteralString(text, Struck)
+	parts := strings.Split(pattern.ReplaceAllLiteralString(text, Struck), "…")
+	for i := range len(parts) - 1 {
+		parts[i] = s.strikeStart(parts[i])
+	}
+	return strings.Join(parts, "…")
+}
+
+// strikeStart replaces the start of a secret at the end of text.
+func (s *Secrets) strikeStart(text string) string {
+	const telling = 4
+	for _, value := range s.Values() {
+		for size := min(len(value), len(text)); size >= telling; size-- {
+			if rest, ok := strings.CutSuffix(text, value[:size]); ok {
+				return rest + Struck
+			}
+		}
+	}
+	return text
 }
 
 // spellings matches a value with any of its characters escaped, since encoders differ in which they escape.
 func spellings(value string) string {
 	if cardPattern.MatchString(value) {
 		digits := strings.NewReplacer(" ", "", "-", "").Replace(value)
-		return strings.Join(strings.Split(digits, ""), `(?:[ +-]|%20)?`)
+		// A preview of a card may set its groups on lines of their own.
+		return strings.Join(strings.Split(digits, ""), `(?:[\s\x{a0}+|-]{0,4}|%20)`)
 	}
 	var b strings.Builder
 	for _, r := range value {

@@ -88,9 +88,9 @@ func (p *Page) watchActivity(s *cdp.Session) {
 	on(p, s, cdpage.FileChooserOpened, func(cdpage.EventFileChooserOpened) { a.chooser = true })
 }
 
-// ExpectsPopup reports whether the action under way has asked for a tab that has not come yet.
+// ExpectsPopup reports whether the page has asked for a tab that has not come yet.
 func (p *Page) ExpectsPopup() bool {
-	return locked(p, func() bool { return p.activity.open && p.activity.opened < p.activity.popups })
+	return locked(p, func() bool { return p.activity.opened < p.activity.popups })
 }
 
 // Opened tells the tab that a popup of its has come.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cohelm/cohelm/internal/browser/cdp"
 	"github.com/cohelm/cohelm/internal/browser/keyboard"
+	"github.com/cohelm/cohelm/internal/capability"
 )
 
 const (
@@ -44,7 +45,8 @@ func (p *Page) Drag(ctx context.Context, from Target, path []Target, held []keyb
 		}
 		if start.scrolled { // the two do not fit one view
 			if goal, err = p.aim(ctx, end, true); err != nil {
-				return err
+				return capability.Fail(capability.OutcomeUnknown, "the drag began, but %s could not be reached then (%s), so it was let go where it started", end.Ref, capability.AsError(err).Code).
+					Then("look at the page before you try again")
 			}
 		}
 		for _, t := range path[:len(path)-1] {

@@ -34,6 +34,7 @@ type frame struct {
 	doc    *document // nil between documents
 	// mainContext is the page's own world in that document.
 	mainContext string
+	origin      string
 }
 
 // lastDocument numbers documents across all tabs.
@@ -125,7 +126,8 @@ func (p *Page) watchFrames(s *cdp.Session) {
 			return
 		}
 		if aux.IsDefault {
-			p.frameLocked(aux.FrameID).mainContext = e.Context.UniqueID
+			f := p.frameLocked(aux.FrameID)
+			f.mainContext, f.origin = e.Context.UniqueID, e.Context.Origin
 		} else if e.Context.Name == world {
 			p.frameLocked(aux.FrameID).doc = &document{
 				serial: lastDocument.Add(1), session: s, frame: aux.FrameID, context: e.Context.ID, uniqueContext: e.Context.UniqueID,
@@ -186,7 +188,7 @@ func (p *Page) watchRecords(s *cdp.Session) {
 		return
 	}
 	cdp.On(s, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
-		address := p.URL()
+		address := p.Site()
 		if e.Type == network.ResourceTypeDocument && e.FrameID == p.id {
 			address = e.Request.URL
 		}

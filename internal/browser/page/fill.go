@@ -21,7 +21,6 @@ type field struct {
 	Checked   bool     `json:"checked"`
 	ReadOnly  bool     `json:"readOnly"`
 	Secret    bool     `json:"secret"`
-	Multiline bool     `json:"multiline"`
 	MaxLength *int     `json:"maxLength"`
 	Focused   bool     `json:"focused"`
 	// Partial marks an editor that has only its visible lines in the page.
@@ -66,6 +65,7 @@ func (p *Page) Fill(ctx context.Context, t Target, values []string, submit bool)
 	})
 	outcome.Scrolled = f.at.scrolled
 	if err != nil || outcome.Dialog || outcome.Navigating || outcome.Closed {
+		outcome.Unread = after.Kind == "" || outcome.Dialog || !f.holds(after)
 		return "", outcome, err
 	}
 	if outcome.witness.BlockedBy != 0 {
@@ -86,8 +86,16 @@ func (p *Page) Fill(ctx context.Context, t Target, values []string, submit bool)
 	if after.Kind == "text" && !after.Secret && after.Value != values[0] {
 		reads = after.Value
 	}
-	if submit && p.Holds(f.at.doc.serial) {
-		outcome, err = p.act(ctx, f.at.doc, guard{}, 0, func() error { return f.press(ctx, "Enter") })
+	if submit && !outcome.Unread && p.Holds(f.at.doc.serial) {
+		outcome, err = p.act(ctx, f.at.doc, guard{}, 0, func() error {
+			// The page may have moved the focus since, to another form.
+			if now, err := probe[field](ctx, p, f.at.doc, "focus", fields{"id": t.Element.ID}); err != nil {
+				return err
+			} else if !now.Focused {
+				return capability.Fail(capability.NotActionable, "%s was filled, but no longer takes the focus, so Enter was not pressed", t.Ref).Then("click the form's button")
+			}
+			return f.press(ctx, "Enter")
+		})
 		outcome.Submitted, outcome.Scrolled = outcome.Sent, f.at.scrolled
 	}
 	return reads, outcome, err
@@ -189,7 +197,7 @@ func (f *filling) planText() (func(context.Context) error, error) {
 	text := strings.ReplaceAll(f.values[0], "\r\n", "\n")
 	f.values = []string{text}
 	if f.before.Secret {
-		f.options.Secrets.Add(text)
+		f.options.Secrets.Enter(text)
 	}
 	if limit := f.before.MaxLength; limit != nil && *limit >= 0 && len(utf16.Encode([]rune(text))) > *limit {
 		return nil, f.refuse(capability.ValueRejected, "takes at most %d characters", *limit).Then("shorten the value")
@@ -271,7 +279,7 @@ func (f *filling) choose(ctx context.Context) error {
 	type staged struct {
 		Problem string   `json:"problem"`
 		Detail  string   `json:"detail"`
-		Keys []string `json:"keys"`
+		Keys    []string `json:"keys"`
 		Expect  []string `json:"expect"`
 	}
 	plan, err := probe[staged](ctx, f.Page, f.at.doc, "stage", fields{"id": f.target.Element.ID, "values": f.values})

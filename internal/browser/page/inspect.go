@@ -138,7 +138,7 @@ func (p *Page) Evaluate(ctx context.Context, expression string, permit func(addr
 		return "", outcome, err
 	}
 	var address, mainContext string
-	p.update(func() { address, mainContext = p.frames[p.id].url, p.frames[p.id].mainContext })
+	p.update(func() { address, mainContext = p.siteLocked(), p.frames[p.id].mainContext })
 	if err := permit(address); err != nil {
 		return "", outcome, err
 	}
@@ -175,6 +175,10 @@ func (p *Page) evaluate(ctx context.Context, uniqueContext, expression string) (
 	}
 	switch {
 	case capability.HasCode(err, capability.PageHung):
+		if _, _, err := p.Position(ctx); err == nil {
+			return "", capability.Fail(capability.OutcomeUnknown, "the expression's promise has not settled in %.0f s, and its work may go on", patience.Seconds()).
+				Then("look at the page before you evaluate it again")
+		}
 		cdp.Send(s, runtime.TerminateExecution, cdp.None)
 		return "", capability.Fail(capability.Timeout, "the expression did not finish in %.0f s, and was stopped", patience.Seconds()).Then("evaluate something that ends sooner")
 	case refused(err):

@@ -67,6 +67,9 @@ func (p *Page) typeText(ctx context.Context, text string) (typed int, err error)
 				return typed, SiteNotAllowed("typing stopped after "+Count(typed, "character")+": the focus had moved into a frame of", address)
 			}
 		}
+		if r == '\n' || r == '\t' { // either may send the form, and take the field away
+			p.NoteSecrets(ctx)
+		}
 		typed++
 		if err := p.strike(ctx, keyboard.Chord{Key: keyboard.ForRune(r)}); err != nil {
 			return typed, err

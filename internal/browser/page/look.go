@@ -183,13 +183,14 @@ func (p *Page) lookInside(ctx context.Context, n *evidence.Node, scope Scope, ou
 		limited, cancel := context.WithTimeout(ctx, framePatience)
 		inner, err := p.lookAt(limited, d, lookRequest{Scope: scope, Outer: n.Frame})
 		cancel()
-		if errors.Is(err, errGone) || errors.Is(err, ErrElementGone) {
+		switch {
+		case errors.Is(err, errGone) || errors.Is(err, ErrElementGone):
 			n.States = []string{"loading"}
 			return nil
-		} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 			n.States = []string{"not answering"}
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		for child := range evidence.All(inner.Nodes) {

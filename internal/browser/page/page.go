@@ -7,6 +7,7 @@ package page
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -86,7 +87,7 @@ func Attach(session *cdp.Session, id string, options Options) *Page {
 		id: proto.FrameID(id), session: session, options: options,
 		family:   &family{changed: make(chan struct{}), dialogs: map[*Page]*Dialog{}},
 		sessions: map[*cdp.Session]bool{},
-		activity: activity{requests: map[network.RequestID]request{}, polls: map[string]int{}},
+		activity: activity{requests: map[network.RequestID]request{}, frames: map[proto.FrameID]bool{}, polls: map[string]int{}},
 	}
 	p.frames = map[proto.FrameID]*frame{p.id: {url: "about:blank"}}
 	if options.Opener != nil {
@@ -125,6 +126,18 @@ func (p *Page) Detach() {
 
 // URL returns the tab's address.
 func (p *Page) URL() string { return locked(p, func() string { return p.frames[p.id].url }) }
+
+// Site returns the address whose authority the tab's page has. That is its
+// own, except for a blank page, which has the origin of the page that made it.
+func (p *Page) Site() string { return locked(p, p.siteLocked) }
+
+func (p *Page) siteLocked() string {
+	f := p.frames[p.id]
+	if strings.HasPrefix(f.url, "about:") && strings.HasPrefix(f.origin, "http") {
+		return f.origin
+	}
+	return f.url
+}
 
 // Dialog returns the open dialog, or nil.
 func (p *Page) Dialog() *Dialog { return locked(p, func() *Dialog { return p.dialogs[p] }) }

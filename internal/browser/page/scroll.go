@@ -82,5 +82,11 @@ func (p *Page) Reveal(ctx context.Context, t Target) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return p.act(ctx, d, guard{}, 2, func() error { return p.run(ctx, d, "reveal", t.Element.ID) })
+	return p.act(ctx, d, guard{}, 2, func() error {
+		shown, err := probe[bool](ctx, p, d, "reveal", t.Element.ID)
+		if err == nil && !shown {
+			return p.explain(ctx, t, d, aimResult{Problem: "hidden"}, nil)
+		}
+		return err
+	})
 }

@@ -19,7 +19,7 @@ const settleLimit = time.Second
 
 // An Outcome is what an action set off, beyond what a look shows.
 type Outcome struct {
-	// Sent says that input reached the page, whatever went wrong afterwards.
+	// Sent says that the input had begun when something went wrong, if anything did.
 	Sent bool
 	// UnderWay names what had not finished when the wait ended.
 	UnderWay []string
@@ -37,7 +37,7 @@ type Outcome struct {
 	Chooser, Download bool
 	// Status is the HTTP status of a new page.
 	Status int64
-	// Unread says that a filled field left the page before it could be read back.
+	// Unread says that a dialog or a change of page kept a filled field from being read back.
 	Unread bool
 	// Submitted says that Enter was pressed after a fill.
 	Submitted bool
@@ -78,7 +78,10 @@ func (p *Page) act(ctx context.Context, d *document, g guard, frames int, input 
 	// The chooser is the person's, so it is taken over only for the length of an action.
 	cdp.Send(d.session, cdpage.SetInterceptFileChooserDialog, cdpage.SetInterceptFileChooserDialogParams{Enabled: true, Cancel: new(true)})
 	defer cdp.Send(d.session, cdpage.SetInterceptFileChooserDialog, cdpage.SetInterceptFileChooserDialogParams{})
-	if err := p.run(ctx, d, "begin", g); errors.Is(err, errGone) {
+	// This may be the input that sends a secret on, with no look before it.
+	secrets, err := probe[[]string](ctx, p, d, "begin", g)
+	p.options.Secrets.Add(secrets...)
+	if errors.Is(err, errGone) {
 		return Outcome{}, capability.Fail(capability.StaleRef, "the page changed just before the action, and nothing was done").Then("look at the new page")
 	} else if err != nil {
 		return Outcome{}, err
@@ -86,7 +89,7 @@ func (p *Page) act(ctx context.Context, d *document, g guard, frames int, input 
 	p.update(p.activity.begin)
 	if err := input(); err != nil && !interrupted(err) {
 		p.update(func() { p.activity.open = false })
-		return Outcome{}, err
+		return Outcome{Sent: true}, err
 	}
 	outcome, err := p.finish(ctx, d, frames)
 	outcome.Sent = true
