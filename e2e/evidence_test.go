@@ -87,18 +87,22 @@ var hiddenTexts = []specimen{
 	{"closed dialog", `<dialog>@</dialog>`},
 	{"closed popover", `<div popover>@</div>`},
 	{"canvas fallback", `<canvas width="20" height="20">@</canvas>`},
-	{"frame not displayed", `<iframe style="display:none" srcdoc="@">No frames</iframe>`},
+	{"frame not displayed", `<iframe style="display:none" srcdoc="@"></iframe>`},
 	{"transparent frame", `<iframe style="` + frameSize + `opacity:0" srcdoc="@"></iframe>`},
 	{"frame of one pixel", `<iframe style="width:1px;height:1px;border:0" srcdoc="@"></iframe>`},
 	{"frame scaled down", `<iframe style="` + frameSize + `scale:.1" srcdoc="@"></iframe>`},
 	{"covered frame", `<iframe style="` + frameSize + `" srcdoc="@"></iframe><div style="` + over + `background:#fff"></div>`},
+	{"covered part of a frame", `<iframe style="` + frameSize + `" srcdoc="<body style='margin:0'>@"></iframe><div style="` + over + `height:20px;background:#fff"></div>`},
+	{"clipped part of a frame", `<div style="height:20px;overflow:hidden"><iframe style="` + frameSize + `" srcdoc="<body style='margin:20px 0 0'>@"></iframe></div>`},
 	{"white in a frame", `<iframe style="` + frameSize + `" srcdoc="<body style='color:#fff'>@"></iframe>`},
 	{"in an open root", inShadow("open", styled("opacity:0"))},
 	{"in a closed root", inShadow("closed", styled("color:#fff"))},
 	{"slotted into a hidden place", `<div><template shadowrootmode="closed"><div style="opacity:0"><slot></slot></div></template>@</div>`},
 	{"not slotted", `<div><template shadowrootmode="open">Shell</template>@</div>`},
 	{"SVG without fill", `<svg width="120" height="30"><text y="20" fill="none">@</text></svg>`},
+	{"SVG white", `<svg width="120" height="30"><text y="20" fill="#fff">@</text></svg>`},
 	{"SVG outside its box", `<svg width="120" height="30"><text y="90">@</text></svg>`},
+	{"SVG under a rectangle", `<svg width="120" height="30"><text y="20">@</text><rect width="120" height="30" fill="#ccc"/></svg>`},
 	{"in a button", `<button>Go<span style="font-size:0">@</span></button>`},
 	{"in a label", `<label>Town<span style="opacity:0;position:absolute">@</span><input size="3"></label>`},
 	{"placeholder", `<style>#$::placeholder{color:transparent}</style><label>Town<input id="$" size="5" placeholder="@"></label>`},
@@ -123,6 +127,7 @@ var visibleTexts = []specimen{
 	{"on a border", `<div style="border-top:30px solid #000"></div>` + styled("position:absolute;top:4px;color:#fff")},
 	{"on a pseudo-element", `<style>#$::before{content:"";` + over + `background:#000;z-index:-1}</style><div id="$" style="position:relative;z-index:0;color:#fff">@</div>`},
 	{"on a skewed pseudo-element", `<style>#$::before{content:"";` + over + `background:#000;z-index:-1;transform:skew(9deg)}</style><div id="$" style="position:relative;color:#fff">@</div>`},
+	{"on a sibling's pseudo-element", `<style>#$::before{content:"";` + over + `background:#000}</style><div id="$"></div>` + styled("position:relative;color:#fff")},
 	{"gradient through the text", styled("background:linear-gradient(red,blue);background-clip:text;color:transparent")},
 	{"shadow", styled("color:#fff;text-shadow:0 0 2px #000")},
 	{"shadow alone", styled("color:transparent;text-shadow:0 0 0 #000")},
@@ -304,10 +309,10 @@ func TestPageWideStyles(t *testing.T) {
 func TestInvisibleCharactersGoAndJoinersStay(t *testing.T) {
 	s, site := start(t), newSite(t)
 	kept := []string{"👩\u200d👩\u200d👧", "می\u200cخواهم", "क्\u200dष", "❤\ufe0f", "日本語", "مرحبا بالعالم"}
-	dirty := "pa\u200bi\u202ed\u2060 i\ufeffn\U000E0068\U000E0069 full"
-	s.open(site.page("<p>" + strings.Join(kept, "<p>") + "<p>be\u0007ll<p>Text " + dirty + `<p><button>Name ` + dirty + `</button><input aria-label="Hint ` + dirty + `" value="Value ` + dirty + `">`))
+	dirty := "pa\u200bi\u202ed\u2060 i\ufeffn\U000E0068\U000E0069 fu\u0007ll"
+	s.open(site.page("<p>" + strings.Join(kept, "<p>") + "<p>Text " + dirty + `<p><button>Name ` + dirty + `</button><input aria-label="Hint ` + dirty + `" value="Value ` + dirty + `">`))
 	for _, r := range []reply{s.do("snapshot", args{}), s.do("snapshot", args{"scope": "page"}), s.do("read", args{})} {
-		r.has(kept...).has("bell", "Text paid in full", "Name paid in full", "Value paid in full")
+		r.has(kept...).has("Text paid in full", "Name paid in full", "Value paid in full")
 	}
 	s.do("snapshot", args{"query": "paid in full"}).has("Text paid in full", "Hint paid in full")
 	s.do("wait", args{"text": "Text paid in full"})
@@ -353,8 +358,11 @@ func TestSecretsReachNoReplyOrScreenshot(t *testing.T) {
 		{"type changed", form(retype), "tulip-7731"},
 		{"short", form(retype), "x9Z"},
 		{"field replaced", form(`const twin = document.createElement('input'); twin.style.cssText = copy.style.cssText; twin.value = field.value; field.replaceWith(twin)`), "aster-2209"},
+		{"short and replaced", form(`const twin = document.createElement('input'); twin.style.cssText = copy.style.cssText; twin.value = field.value; field.replaceWith(twin)`), "w8Y"},
 		{"copied", form(`copy.textContent = field.value`), "lupin-5512"},
 		{"copied into a sentence", form(`copy.textContent = 'It is ' + field.value + '.'`), "peony-8841"},
+		{"copied letter by letter", form(`copy.innerHTML = [...field.value].map((c) => '<b>' + c + '</b>').join('')`), "poppy-3307"},
+		{"copied into generated content", `<style>span::after{content:attr(data-text)}</style>` + form(`copy.dataset.text = field.value`), "daisy-9014"},
 		{"in a closed root", inShadow("closed", form(retype)), "viola-6620"},
 		{"in a scaled frame", `<iframe style="margin:90px;width:800px;scale:.8" src="` + at("localhost", site.page(form(retype))) + `"></iframe>`, "sedum-1198"},
 		{"card", strings.Replace(form(retype), `type="password"`, `autocomplete="cc-number"`, 1), "4111111111111111"},

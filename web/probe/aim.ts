@@ -5,7 +5,8 @@ import { frameOf, ownerOf, placementOf } from './frames';
 import { boxOf, centre, height, meet, type Point, plain, type Rect, shows, viewport, width } from './geometry';
 import { drift, type Mark } from './identity';
 import { animated, nextFrame, stillBy } from './stillness';
-import { closest, elementAt, elementOf, focused, idOf, lineage, within } from './tree';
+import { closest, elementAt, elementOf, elementsIn, focused, idOf, lineage, within } from './tree';
+import { disturb } from './watch';
 
 export interface Aim {
   problem?: 'gone' | 'renamed' | 'reused' | 'disabled' | 'hidden' | 'moving' | 'unreachable' | 'inert' | 'covered';
@@ -34,7 +35,7 @@ const PATIENCE_MS = 2500;
 export function surfacesOf(el: Element): Element[] {
   const body = editorBody(el);
   if (body) return [body];
-  if (getComputedStyle(el).display === 'contents') return [...el.children];
+  if (getComputedStyle(el).display === 'contents') return elementsIn(el);
   return isField(el) ? [el, ...(el.labels ?? [])] : [el];
 }
 
@@ -58,7 +59,7 @@ function shown(surface: Element, el: Element): boolean {
 
 function boxesOf(surface: Element): Rect[] {
   const own = Array.from(surface.getClientRects(), plain).filter(shows);
-  return own.length ? own : [...surface.children].flatMap(boxesOf);
+  return own.length ? own : elementsIn(surface).flatMap(boxesOf);
 }
 
 function* candidates(boxes: Rect[]): Generator<Point> {
@@ -155,6 +156,7 @@ export async function aim(request: AimRequest): Promise<Aim> {
     if (!block) return { ...obstacle(blocker, el), scrolled: true };
     // A field parked off the page is reached through its label.
     const reachable = surfaces.find((surface) => boxOf(surface).right + scrollX > 0) ?? main;
+    disturb();
     reachable.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
   }
 }
@@ -174,6 +176,7 @@ export async function through({ frame, points }: { frame: string; points: Point[
     const found = search(mapped(), points.length, (hit) => hit === el);
     if (found.points.length) return { points: found.points, scrolled };
     if (scrolled) return obstacle(found.blocker, el);
+    disturb();
     el.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
     // A frame taller than the view needs more than its middle shown.
     scrollBy({ top: (mapped()[0]?.y ?? 0) - innerHeight / 2, behavior: 'instant' });

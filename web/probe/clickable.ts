@@ -1,6 +1,7 @@
 // Finds elements that react to a click though their markup gives them no role.
 import { explicitRole, listening, roleOf } from './controls';
 import { area, viewport } from './geometry';
+import { elementsIn } from './tree';
 import { isRun, type Visit } from './walk';
 
 const LISTS = new Set(['ul', 'ol', 'menu', 'table', 'tbody']);
@@ -17,7 +18,7 @@ function delegates(visit: Visit | undefined): boolean {
   if (el.localName === 'tbody' && delegates(visit.parent)) return true;
   if (!listening.has(el) || el === document.body || el === document.documentElement || roleOf(el)) return false;
   if (LISTS.has(el.localName)) return true;
-  const [first, ...rest] = [...el.children].filter((child) => !/^h[1-6]$/.test(child.localName));
+  const [first, ...rest] = elementsIn(el).filter((child) => !/^h[1-6]$/.test(child.localName));
   const similar = (other: Element) => other.localName === first?.localName && other.classList[0] === first.classList[0];
   return rest.length > 0 && rest.every(similar) && !holdsControl(visit);
 }

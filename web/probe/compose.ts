@@ -21,7 +21,7 @@ import { type Mark, markOf } from './identity';
 import { isSecretText } from './secrets';
 import type { Reading, Run, Sight, Unseen } from './sight';
 import { noteBox } from './stillness';
-import { collapse, cut, idOf, parentOf, shadowOf, squeeze } from './tree';
+import { closest, cut, idOf, parentOf, shadowOf, squeeze } from './tree';
 import { isRun, type Visit, type Walk } from './walk';
 
 /** Mirrors evidence.Node in Go, which documents the fields. */
@@ -142,7 +142,7 @@ export class Composer {
     const shown = inView ? reading.inView : reading.text;
     if (!shown || state.spoken) return [];
     const keepsLines = run.style.getPropertyValue('white-space-collapse') !== 'collapse';
-    const text = this.gap(run) + (keepsLines ? shown : collapse(shown));
+    const text = this.gap(run) + (keepsLines ? shown : shown.replace(/[ \t\n\r\f]+/g, ' '));
     const item: Item = { kind: 'text', text };
     return isRoot && matches ? [{ kind: 'match', id: idOf(run.place.el), children: [item] }] : [item];
   }
@@ -178,11 +178,15 @@ export class Composer {
     if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) {
       return this.present(this.sight.box(place)) ? [{ kind: 'text', text: ` (${el.value} of ${el.max}) ` }] : [];
     }
-    const sizeable = /^(canvas|video|audio)$/.test(el.localName) && area(place.box) > 2500;
+    const sizeable =
+      /^(canvas|video|audio)$/.test(el.localName) &&
+      area(place.box) > 2500 &&
+      !closest(el, (e) => e.ariaHidden === 'true');
     const role =
       roleOf(el) ||
       (sizeable ? el.localName : !place.scrolls && isClickable(visit, state.insideControl) ? 'clickable' : '');
-    if (!role) return undefined;
+    if (!role || (isField(el) && el.ariaHidden === 'true' && el.tabIndex < 0 && !el.matches(REDRAWN) && !el.value))
+      return undefined;
     const verdict = this.verdict(visit);
     if (verdict && verdict !== 'away' && !el.matches(REDRAWN) && isField(el) && fieldValue(el)) this.unseen++;
     if (!this.present(verdict)) return isField(el) ? [] : undefined;
@@ -246,7 +250,9 @@ export class Composer {
   private fieldText(visit: Visit): string {
     const { el, style } = visit.place;
     const text = isButtonInput(el) ? el.value || { submit: 'Submit', reset: 'Reset' }[el.type] || '' : fieldValue(el);
-    if (!text || el.matches(`${REDRAWN}, [type=color]`) || this.legible(visit, style)) return text;
+    const drawnElsewhere =
+      el.matches('[type=color], [type=range], [type=file]') || (el.matches('select') && style.opacity === '0');
+    if (!text || drawnElsewhere || this.legible(visit, style)) return text;
     this.unseen++;
     return '';
   }
@@ -265,7 +271,7 @@ export class Composer {
     if (!WORDS.test(name)) this.infer(item, el, /^[\p{Co}\s]*$/u.test(name) ? '' : name);
     const states = statesOf(el);
     if (states.length) item.states = states;
-    if (el instanceof HTMLSelectElement)
+    if (el instanceof HTMLSelectElement && Number.parseFloat(getComputedStyle(el).fontSize) >= 4)
       item.options = shownOptions(el)
         .map((option) => cut(optionLabel(option), INFERRED_LIMIT))
         .slice(0, 500);
@@ -351,7 +357,8 @@ export class Composer {
     const item: Item = { kind, id: idOf(el), role, name: cut(label, NAME_LIMIT), children };
     if (!label && el.hasAttribute('aria-label')) this.infer(item, el, '');
     if (kind === 'region' && place.scrolls) item.states = scrollStates(place.flow.port.travel, el);
-    if (el instanceof HTMLTableElement && kind === 'table') item.states = [`${el.rows.length} rows`];
+    if (el instanceof HTMLTableElement && kind === 'table')
+      item.states = [`${el.rows.length} row${el.rows.length === 1 ? '' : 's'}`];
     if (this.options.boxes) item.box = place.box;
     return item;
   }

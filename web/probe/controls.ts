@@ -121,7 +121,7 @@ export const shownOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
 /** The value of a form field or slider as a person reads it. Secrets have none. */
 export function fieldValue(el: Element): string {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(optionLabel).join(', ');
-  if (!isField(el)) return el.getAttribute('aria-valuenow') ?? '';
+  if (!isField(el)) return /^-?[\d.]{1,20}$/.exec(el.getAttribute('aria-valuenow') ?? '')?.[0] ?? '';
   if (el instanceof HTMLInputElement && el.type === 'file')
     return [...(el.files ?? [])].map((file) => file.name).join(', ');
   return isSecret(el) || isButtonInput(el) || isChecked(el) !== undefined ? '' : el.value;
@@ -151,10 +151,13 @@ export function statesOf(el: Element): string[] {
   return states;
 }
 
-/** The browser's own complaint about the focused field, which it shows in a bubble when a form is refused. */
+/** The browser's own complaint about the focused field, which it shows in a bubble when a form is refused. A
+ * message of the page's is left out: nothing says that it was ever shown. */
 export function complaint(): string {
   const el = focused();
-  return el && isField(el) && !isSecret(el) && el.matches(':user-invalid') ? cut(el.validationMessage, 200) : '';
+  return el && isField(el) && !isSecret(el) && el.matches(':user-invalid') && !el.validity.customError
+    ? cut(el.validationMessage, 200)
+    : '';
 }
 
 /**
@@ -163,6 +166,7 @@ export function complaint(): string {
  */
 export function editorBody(el: Element): Element | undefined {
   if (!(el instanceof HTMLTextAreaElement || (isEditor(el) && !el.textContent))) return undefined;
+  if (el.ariaHidden === 'true') return undefined;
   const style = getComputedStyle(el);
   const box = boxOf(el);
   const tucked =

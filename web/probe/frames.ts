@@ -30,6 +30,9 @@ export interface FrameView extends Placement {
   /** What shows of the child, and the solid boxes over it, in its own coordinates. */
   view: Rect;
   overlays: Rect[];
+  /** The same for good: what no scrolling of this frame changes. */
+  clip: Rect;
+  covers: Rect[];
 }
 
 export function placementOf(id: string, el: Element): Placement {
@@ -62,10 +65,13 @@ export function frameView(place: Place, scene: Scene): (FrameView & { backdrop: 
       (r.bottom - at.y) / at.scale,
     );
   const { clip, port } = place.own;
+  const { now, always } = scene.covers(place.box, port, place.order, place.el);
   return {
     ...at,
+    clip: local(meet(meet(place.box, clip), port.reach)),
+    covers: always.map(local),
     view: local(meet(meet(place.box, clip), port.view)),
-    overlays: scene.covers(place.box, port, place.order, place.el).now.map(local),
+    overlays: now.map(local),
     backdrop: scene.behind(centre(place.box), port, [...place.order, Rank.block / 2]),
   };
 }

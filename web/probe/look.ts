@@ -11,7 +11,7 @@ import { findMatches, treesOf } from './search';
 import { secretValues } from './secrets';
 import { Sight } from './sight';
 import { closest, elementOf, idOf, isElement, isText, lineage, nodeOf, shadowOf } from './tree';
-import { Walk } from './walk';
+import { isRun, type Visit, Walk } from './walk';
 import { customElementsMet, watch } from './watch';
 
 /** Mirrors page.lookRequest in Go, which documents the fields. */
@@ -25,7 +25,7 @@ export interface LookRequest {
   strict?: boolean;
   boxes?: boolean;
   full?: boolean;
-  outer?: { view: Rect; overlays: Rect[]; backdrop: Colour | null };
+  outer?: { view: Rect; overlays: Rect[]; clip: Rect; covers: Rect[]; backdrop: Colour | null };
 }
 
 const WHITE: Colour = [255, 255, 255, 1];
@@ -68,8 +68,9 @@ function bandsOf(nodes: Node[]): Rect[] {
 
 /** Walks the viewport, or the given subtrees and whatever lies over or under them. */
 export function survey(roots: Node[] | undefined, outer?: LookRequest['outer']): { walk: Walk; sight: Sight } {
-  const root = rootPlace(outer?.view ?? EVERYWHERE);
+  const root = rootPlace(outer?.view ?? EVERYWHERE, outer?.clip ?? EVERYWHERE);
   const scene = new Scene(canvasColour(outer));
+  for (const cover of outer?.covers ?? []) scene.addCover(cover, root.fixed);
   const { view } = root.fixed.port;
   const bands = roots ? bandsOf(roots) : shows(view) ? [view] : [];
   return { walk: new Walk(scene, root, bands, new Set(roots)), sight: new Sight(scene, outer?.overlays ?? []) };
@@ -87,10 +88,15 @@ function controlsBelow(subtrees: Element[]): number {
   return count;
 }
 
+/** Whether an element has children and none is laid out, as when a shadow root has taken their place. */
+const hollow = (visit: Visit | undefined): boolean =>
+  !!visit?.children.length &&
+  visit.children.every((child) => (isRun(child) ? !child.boxes.length : !height(child.place.box)));
+
 /** Of these elements, those that may host a closed shadow root and have not been asked about at their present size. */
-function possibleHosts(elements: Element[]): Element[] {
+function possibleHosts(elements: Element[], walk: Walk): Element[] {
   let hosts = elements.filter((el) => el instanceof HTMLElement && HOSTS.test(el.localName) && !shadowOf(el));
-  const likely = (el: Element) => el.localName.includes('-') || !el.hasChildNodes();
+  const likely = (el: Element) => el.localName.includes('-') || !el.hasChildNodes() || hollow(walk.visits.get(el));
   if (hosts.length > EVERY_HOST) hosts = hosts.filter(likely);
   return hosts.filter((el) => {
     const size = likely(el) ? (el as HTMLElement).offsetHeight * 1e5 + (el as HTMLElement).offsetWidth : 1;
@@ -158,7 +164,7 @@ export function look(request: LookRequest): [string, ...Element[]] {
   });
   const nodes: Item[] = top ? composer.compose(top) : [];
   const unrendered = walk.unrendered.filter(
-    (el) => el.textContent?.trim() && (!reported || closest(el, (e) => reported.has(e))),
+    (el) => (el.localName === 'iframe' || el.textContent?.trim()) && (!reported || closest(el, (e) => reported.has(e))),
   );
   const result = {
     ...facts,
@@ -169,5 +175,5 @@ export function look(request: LookRequest): [string, ...Element[]] {
     locked: !!top && pageLocked(),
     complaint: complaint(),
   };
-  return [JSON.stringify(result), ...possibleHosts(request.query ? searched(start) : [...walk.visits.keys()])];
+  return [JSON.stringify(result), ...possibleHosts(request.query ? searched(start) : [...walk.visits.keys()], walk)];
 }

@@ -94,11 +94,11 @@ const locks = (overflow: string) => overflow === 'hidden' || overflow === 'clip'
 /** Whether the page has turned off vertical scrolling, as many do behind a dialog. */
 export const pageLocked = (): boolean => locks(getComputedStyle(overflowSource()).overflowY);
 
-/** The place above the root element. `view` is the part of this frame that shows on screen. */
-export function rootPlace(view: Rect): Place {
+/** The place above the root element. `view` is the part of this frame that shows on screen, and `clip` the part that ever can. */
+export function rootPlace(view: Rect, clip: Rect): Place {
   const el = document.documentElement;
   const box = viewport();
-  const fixed = { clip: EVERYWHERE, port: { box, reach: box, travel: STILL, view: meet(box, view) } };
+  const fixed = { clip: EVERYWHERE, port: { box, reach: meet(box, clip), travel: STILL, view: meet(box, view) } };
   const { overflowX, overflowY } = getComputedStyle(overflowSource());
   const flow = {
     clip: EVERYWHERE,

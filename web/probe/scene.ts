@@ -18,6 +18,7 @@ interface Paint {
 
 const BAND = 256;
 const OPAQUE = 0.93;
+const SHAPES = 'path, circle, ellipse, polygon, polyline, line, image, use';
 const PICTURES = new Set(['img', 'canvas', 'video', 'iframe', 'embed', 'object', 'svg', 'image']);
 
 /** The colour of a background, null where it varies, and whether it is opaque. */
@@ -48,6 +49,11 @@ export class Scene {
   /** `backdrop` is what shows through a page with no background; null when that is a picture. */
   constructor(private readonly backdrop: Colour | null) {}
 
+  /** Records a solid box of an outer frame, which lies over everything in this one. */
+  addCover(box: Rect, holder: Holder): void {
+    this.insert(document.documentElement, box, holder, [2 * Rank.topLayer], null, (whole) => whole);
+  }
+
   /** Records what an element paints. Returns whether that is anything. */
   add(place: Place): boolean {
     const { el, style } = place;
@@ -59,8 +65,19 @@ export class Scene {
       ]);
     }
     const fills = style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.backgroundImage !== 'none';
-    // A border this thick can have text on it.
-    const picture = PICTURES.has(el.localName) || el.clientTop >= 12;
+    if (el instanceof SVGRectElement && style.visibility === 'visible' && style.fill !== 'none') {
+      const fill =
+        style.fill.startsWith('url') || place.shaped
+          ? null
+          : faded(colour(style.fill), Number(style.fillOpacity) * place.opacity);
+      this.insert(el, place.box, place.own, place.order, fill, (box) =>
+        (fill?.[3] ?? 0) >= OPAQUE && !place.tinted ? box : undefined,
+      );
+      return true;
+    }
+    // A drawing of nothing but text is modelled like the rest of the page, and a thick border can have text on it.
+    const lettering = el instanceof SVGSVGElement && el.querySelector('text') && !el.querySelector(SHAPES);
+    const picture = (PICTURES.has(el.localName) && !lettering) || el.clientTop >= 12;
     if ((!fills && !picture) || style.visibility !== 'visible') return false;
     if (fills && style.backgroundClip.includes('text')) {
       place.stencilled = true;

@@ -21,7 +21,7 @@ function patternOf(text: string): RegExp {
   const spell = (form: string) =>
     [...form.replace(/[\s\p{Cf}]/gu, '')]
       .map((char) => (/['‘’]/.test(char) ? "['‘’]" : char.replace(/[$()*+.?[\\\]^{|}/]/, '\\$&')))
-      .join('[\\s\\p{Cf}]*');
+      .join('[\\s\\p{Cf}\\p{Cc}]*');
   return new RegExp([...new Set([text.normalize('NFC'), text.normalize('NFD')])].map(spell).join('|'), 'giu');
 }
 
@@ -94,7 +94,7 @@ function contextOf(node: Node): Node {
 function controlsOf(node: Node): Node[] {
   const owner = closest(node, (el) => roleOf(el) || el.localName === 'label');
   if (owner instanceof HTMLLabelElement && owner.control) return [owner, owner.control];
-  const id = closest(node, (el) => el.id)?.id;
+  const id = closest(node, (el) => el.hasAttribute('id'))?.getAttribute('id');
   const root = node.getRootNode() as Document | ShadowRoot;
   const labelled = id ? [...root.querySelectorAll(`[aria-labelledby~="${CSS.escape(id)}"]`)] : [];
   const clickable = closest(node, (el) => listening.has(el) && weight(el) < CONTEXT);

@@ -1,5 +1,6 @@
 // Finds the fields whose values must reach no reply or screenshot, and where those values show.
 import { area, boxOf, type Rect, textBoxes } from './geometry';
+import { SILENT } from './tree';
 import { knownRoots } from './watch';
 
 const AUTOCOMPLETE = /\b(current-password|new-password|cc-number|cc-csc|cc-exp)/i;
@@ -48,31 +49,49 @@ export function secretValues(): string[] {
   const found = inputs()
     .filter((el) => el.value && isSecret(el))
     .map((el) => el.value);
-  for (const value of found) if (value.length >= 4 && values.size < 200) values.add(value);
+  for (const value of found) if (value.length >= 3 && values.size < 200) values.add(value);
   return found;
 }
 
 /** Whether a text is nothing but a secret, as when "show password" copies it beside the field. */
-export const isSecretText = (text: string): boolean => values.size > 0 && values.has(text.trim());
+export const isSecretText = (text: string): boolean =>
+  values.size > 0 && text.trim().length >= 4 && values.has(text.trim());
 
 /** The fields and texts that show a secret in the clear. `known` are those that Cohelm has met on any page. */
 export function exposed(known: string[]): (HTMLElement | Text)[] {
   const secrets = [...known, ...secretValues().filter((value) => value.length >= 6)].map((value) =>
-    value.replace(/[ -]/g, ''),
+    value.replace(/[\s-]/g, ''),
   );
   const tells = (text: string) => {
-    const bare = text.replace(/[ -]/g, '');
+    const bare = text.replace(/[\s-]/g, '');
     return isSecretText(text) || secrets.some((secret) => bare.includes(secret));
   };
   const found: (HTMLElement | Text)[] = inputs().filter(
     (el) => el.value && el.type !== 'password' && (isSecret(el) || tells(el.value)),
   );
   if (!secrets.length && !values.size) return found;
+  // A secret may be spread over several nodes, so this descends to the smallest element that has all of it.
+  const descend = (el: Element): boolean => {
+    if (!tells(el.textContent ?? '')) return false;
+    if (SILENT.has(el.localName)) return true;
+    const texts = [...el.childNodes].filter((node): node is Text => node instanceof Text && tells(node.data));
+    found.push(...texts);
+    if (![...el.querySelectorAll(':scope > *')].filter(descend).length && !texts.length && el instanceof HTMLElement)
+      found.push(el);
+    return true;
+  };
+  const short = [...values].filter((value) => value.length < 6);
   for (const root of knownRoots()) {
-    found.push(...[...root.querySelectorAll('textarea')].filter((el) => tells(el.value)));
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node = walker.nextNode(); node; node = walker.nextNode())
-      if (tells((node as Text).data)) found.push(node as Text);
+    for (const el of root.querySelectorAll<HTMLElement>('*')) {
+      if ((el.parentNode === root && el !== document.documentElement) || el === document.body) descend(el);
+      const generated =
+        el.hasAttributes() &&
+        el.getAttributeNames().some((name) => tells(el.getAttribute(name) ?? '')) &&
+        ['::before', '::after'].some((name) => tells(getComputedStyle(el, name).content));
+      const whole = short.length > 0 && !el.firstElementChild && isSecretText(el.textContent ?? '');
+      if (generated || whole || (el instanceof HTMLTextAreaElement && tells(el.value))) found.push(el);
+    }
+    found.push(...[...root.childNodes].filter((node): node is Text => node instanceof Text && tells(node.data)));
   }
   return found;
 }

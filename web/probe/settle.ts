@@ -2,7 +2,7 @@
 import { type GuardRequest, guard, type Witness, witness } from './guard';
 import { HANDSHAKE, type Signal } from './line';
 import { secretValues } from './secrets';
-import { matters, nextFrame, nextTask } from './stillness';
+import { matters, nextFrame, nextTask, until } from './stillness';
 import { changes, disturb, knownRoots, onChange, watch } from './watch';
 
 let line: EventTarget | null = null;
@@ -44,17 +44,6 @@ export async function begin(request: GuardRequest): Promise<string[]> {
   disturb();
   guard(request);
   return secretValues();
-}
-
-/** Resolves at the event, or after `ms`. */
-function until(ms: number, event: (done: () => void) => void): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
-    event(() => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
 }
 
 export interface Settled extends Witness {

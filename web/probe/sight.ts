@@ -116,7 +116,7 @@ export class Sight {
     if (inks.every((c) => c[3] < FAINT)) return 'transparent';
     if (style.mixBlendMode === 'multiply' && inks.every((c) => alike(c, [255, 255, 255, 1]))) return 'transparent';
     const backed = style !== place.style && (style.backgroundImage !== 'none' || colour(style.backgroundColor)[3] > 0);
-    if (place.tinted || svg || backed) return undefined;
+    if (place.tinted || backed) return undefined;
     const order = [...place.layer, Rank.inline, sequence];
     const blends = (box: Rect) =>
       [0.5, 0.1, 0.9].every((share) => {
@@ -137,12 +137,11 @@ export class Sight {
     const { clip, port } = place.flow;
     const order = [...place.layer, Rank.inline, run.sequence];
     const bounds = meet(clip, port.reach);
-    if (node && text.length > BY_WORD) {
-      return { text: slice(node, bounds), inView: slice(node, meet(bounds, port.view)) };
-    }
     const judge = (lines: Rect[]) => best(lines.filter(area).map((line) => this.spot(line, place.flow, order)));
     const verdict = judge(boxes);
     if (verdict && verdict !== 'away') return { text: '', inView: '', withheld: verdict };
+    if (node && text.length > BY_WORD)
+      return { text: slice(node, bounds), inView: slice(node, meet(bounds, port.view)) };
     const intact = (line: Rect) =>
       contains(bounds, inset(line, 0, 0.3 * height(line))) &&
       (text.length <= WHOLE || verdict === 'away' || contains(port.view, line)) &&

@@ -1,24 +1,28 @@
 // Waits for frames, and for an element to stop moving.
 import { boxOf, type Rect, same } from './geometry';
 import { lineage } from './tree';
+import { calmFor } from './watch';
 
 /** A box that has stayed put this long is still. It spans two frames, and a step of a timer-driven animation. */
 const STILL_MS = 30;
 
+const CALM_MS = 120;
+
 const boxes = new WeakMap<Element, { box: Rect; since: number }>();
 
-/** Resolves after the next frame's callbacks. A frame that is not being rendered gets none, so the wait is bounded. */
-export const nextFrame = (): Promise<void> =>
-  new Promise((resolve) => {
-    const timer = setTimeout(resolve, 100);
-    requestAnimationFrame(() => {
-      clearTimeout(timer);
-      resolve();
-    });
+/** Resolves at an event, or after `ms`. It uses the scheduler because timers never fire in a frame that may run no script. */
+export function until(ms: number, event: (done: () => void) => void): Promise<void> {
+  return new Promise((resolve) => {
+    scheduler.postTask(() => resolve(), { delay: Math.ceil(ms) });
+    event(resolve);
   });
+}
+
+/** Resolves after the next frame's callbacks. A frame that is not being rendered gets none, so the wait is bounded. */
+export const nextFrame = (): Promise<void> => until(100, (done) => requestAnimationFrame(() => done()));
 
 /** Resolves once the tasks that are queued now have run. */
-export const nextTask = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+export const nextTask = (): Promise<void> => until(0, () => {});
 
 /** Records where an element stands, and returns for how long it has been known to stand there. */
 export function noteBox(el: Element, box: Rect): number {
@@ -48,9 +52,10 @@ export function matters(animation: Animation): boolean {
 /** Whether the element or an ancestor is in a transition. */
 export const animated = (el: Element): boolean => [...lineage(el)].some((e) => e.getAnimations().some(matters));
 
-/** Waits until the element is still. One that a look has already seen in the same spot needs no wait. */
+/** Waits until the element is still. One that a look has already seen in the same spot needs no wait, nor does any
+ * in a document that has been neither changed nor scrolled for a while. */
 export async function stillBy(el: Element, deadline: number): Promise<boolean> {
-  while (noteBox(el, boxOf(el)) < STILL_MS || animated(el)) {
+  while ((noteBox(el, boxOf(el)) < STILL_MS && calmFor() < CALM_MS) || animated(el)) {
     if (performance.now() > deadline) return false;
     await nextFrame();
   }

@@ -16,7 +16,7 @@ export const isText = (node: Node): node is Text => node.nodeType === 3;
  * Follows a link of the tree. A form's fields shadow its properties by name, so that <input name="firstChild"> replaces
  * form.firstChild.
  */
-const follow = (node: Node, link: 'firstChild' | 'nextSibling' | 'parentNode'): Node | null =>
+export const follow = (node: Node, link: 'firstChild' | 'nextSibling' | 'parentNode'): Node | null =>
   node instanceof HTMLFormElement ? Reflect.get(Node.prototype, link, node) : node[link];
 
 export function childrenOf(el: Element): Node[] {
@@ -29,6 +29,8 @@ export function childrenOf(el: Element): Node[] {
     children.push(node);
   return children;
 }
+
+export const elementsIn = (el: Element): Element[] => childrenOf(el).filter(isElement);
 
 export function parentOf(node: Node): Element | null {
   const parent = follow(node, 'parentNode');

@@ -172,8 +172,8 @@ export class Walk {
 
   private near(el: Element): boolean {
     const box = boxOf(el);
-    // An element with no box of its own may have children anywhere.
-    if ((box.top === 0 && box.bottom === 0) || this.reaches(el, box)) return true;
+    // An element with no height of its own may have children anywhere.
+    if (!height(box) || this.reaches(el, box)) return true;
     if (this.bands.every((band) => box.top >= band.bottom)) this.below.push(el);
     return false;
   }

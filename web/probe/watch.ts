@@ -1,5 +1,5 @@
 // What is kept up to date between looks: the elements that may lie far from their parents, and how the page changes.
-import { isElement, shadowOf } from './tree';
+import { follow, isElement, shadowOf } from './tree';
 
 const roots = new Set<Document | ShadowRoot>();
 const outOfFlow = new Set<Element>();
@@ -8,6 +8,7 @@ const unscanned = new Set<ParentNode>();
 const ticks = new WeakMap<Node, number>();
 const listeners = new Set<() => void>();
 let disturbedAt = 0;
+let changedAt = Number.POSITIVE_INFINITY;
 
 /** Counts the batches of changes to the document. */
 export let changes = 0;
@@ -17,6 +18,7 @@ const observer = new MutationObserver(record);
 function record(records: MutationRecord[]): void {
   if (!records.length) return;
   changes++;
+  changedAt = performance.now();
   const spontaneous = performance.now() - disturbedAt > 150;
   const ticked = new Set<Node>();
   for (const { type, target, addedNodes } of records) {
@@ -39,6 +41,9 @@ export function disturb(): void {
   disturbedAt = performance.now();
 }
 
+/** For how long nothing has been changed, pressed or scrolled. */
+export const calmFor = (): number => performance.now() - Math.max(changedAt, disturbedAt);
+
 function sheetLoaded(event: Event): void {
   if (event.target instanceof HTMLLinkElement) rescan();
 }
@@ -53,6 +58,7 @@ export function watch(root: Document | ShadowRoot): void {
   }
   if (roots.has(root)) return;
   roots.add(root);
+  changedAt = performance.now();
   unscanned.add(root);
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
@@ -81,8 +87,8 @@ export function escapees(): Element[] {
   watch(document);
   record(observer.takeRecords());
   for (const root of unscanned) {
-    let ancestor = root.parentNode;
-    while (ancestor && !unscanned.has(ancestor)) ancestor = ancestor.parentNode;
+    let ancestor = follow(root, 'parentNode');
+    while (ancestor && !unscanned.has(ancestor as ParentNode)) ancestor = follow(ancestor, 'parentNode');
     if (ancestor || !root.isConnected) continue;
     if (isElement(root)) scan(root);
     const all = root.querySelectorAll('*');

@@ -96,8 +96,11 @@ func (p Placement) Map(r Rect) Rect {
 // boxes over it, and the colour behind it.
 type Inset struct {
 	Placement
-	View     Rect        `json:"view"`
-	Overlays []Rect      `json:"overlays"`
+	View     Rect   `json:"view"`
+	Overlays []Rect `json:"overlays"`
+	// Clip and Covers are the view and overlays that no scrolling of the parent changes.
+	Clip     Rect        `json:"clip"`
+	Covers   []Rect      `json:"covers"`
 	Backdrop *[4]float64 `json:"backdrop"`
 }
 
