@@ -17,6 +17,7 @@ demo: build
 test:
 	@scripts/setup.sh test
 	CGO_ENABLED=1 go test -race -count=1 -p 1 -timeout 30m ./...
+	cd bench && CGO_ENABLED=1 go test -race -count=1 ./...
 
 lint:
 	@scripts/setup.sh lint

@@ -46,6 +46,23 @@ func TestRepliesTellTheTruth(t *testing.T) {
 		s.open(site.page(`<style>p::after { content: "UNSEEN"; position: absolute; left: -9999px } p::before { content: "Sale: " }</style><p>Open daily`)).
 			has("Sale: Open daily", "1 unseen").lacks("UNSEEN")
 	})
+	run("a search that has chosen nothing", func(s *server, site *site) {
+		s.open(site.page(`<label>Country <input role=combobox oninput="ariaExpanded = true"></label>`))
+		s.do("fill", args{"name": "Country", "value": "Ger"}).has("no suggestion is chosen")
+	})
+	run("a calendar with one listener", func(s *server, site *site) {
+		s.open(site.page(`<style>span { cursor: pointer }</style><div onclick="report(event.target.textContent)"><div><span>14</span> <span>15</span> <span>16</span></div></div>`))
+		s.do("click", args{"name": "14"})
+		site.await("14")
+	})
+	run("an editor's placeholder and empty lines", func(s *server, site *site) {
+		s.open(site.page(`<style>:empty::before { content: attr(data-hint) }</style><div contenteditable data-hint="Tell us"></div>
+<div contenteditable aria-label=Bio><p>one</p><p><br></p><p>two<br>three</p></div>`)).has(`textbox "Tell us"`+"\n", `= "one\n\ntwo\nthree"`)
+	})
+	run("a look at one element leaves out its neighbours", func(s *server, site *site) {
+		page := s.open(site.page(`<table><tr><td>Behind<td>it</table><div role=dialog aria-modal=true aria-label=Add style="position:fixed;top:0;left:200px">Inside</div>`)).has("modal")
+		s.do("snapshot", args{"ref": page.ref("Add")}).has("Inside").lacks("table")
+	})
 	run("a blank popup has its opener's authority", func(s *server, site *site) {
 		s.open(at("shop.test", site.page(`<button onclick="open('')">Open</button>`)))
 		popup := s.do("click", args{"name": "Open"}).find(`new tab (t\d+)`)

@@ -149,6 +149,9 @@ func (v *visit) fill(ctx context.Context, a fillArgs) (string, page.Outcome, err
 	if outcome.Unread {
 		did = "began to fill " + t.Ref + ", but the page broke in before the value could be read back: check it"
 	}
+	if outcome.Suggests {
+		v.note("the text is typed, but no suggestion is chosen: click one, or press Enter")
+	}
 	if outcome.Submitted {
 		did += " and pressed Enter"
 	} else if a.Submit && err == nil {

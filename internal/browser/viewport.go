@@ -62,7 +62,7 @@ func (v *visit) showChanges(before, after []evidence.Line) bool {
 		case c.Node == nil:
 			text = append(text, "- "+c.Text)
 		case v.refs.name(c.Node) != "":
-			text = append(text, "- ["+v.refs.name(c.Node)+"] "+c.Text)
+			text = append(text, "- ["+v.refs.name(c.Node)+"] "+evidence.Identify(c.Node))
 		}
 	}
 	// The worker now knows the unchanged elements as they are, too.

@@ -25,6 +25,13 @@ function delegates(visit: Visit | undefined): boolean {
 
 const POINTING = /^(pointer|grab|move|zoom-in|zoom-out)$/;
 
+/** How many parts of an element show a pointer of their own, as the days of a calendar do. */
+const pointers = (visit: Visit): number =>
+  visit.children.reduce(
+    (sum, child) => sum + (isRun(child) ? 0 : POINTING.test(child.place.style.cursor) ? 1 : pointers(child)),
+    0,
+  );
+
 /** `insideControl` says that an ancestor is a control already, so that only a listener of its own marks the element. */
 export function isClickable(visit: Visit, insideControl: boolean): boolean {
   const { el, style, box } = visit.place;
@@ -33,7 +40,10 @@ export function isClickable(visit: Visit, insideControl: boolean): boolean {
   if (el.getAttribute('draggable') === 'true') return true;
   const points = POINTING.test(style.cursor);
   if (listening.has(el) && !delegates(visit)) {
-    return points || (!holdsControl(visit) && area(box) < area(viewport()) / 2 && explicitRole(el) !== 'dialog');
+    return (
+      points ||
+      (!holdsControl(visit) && pointers(visit) < 2 && area(box) < area(viewport()) / 2 && explicitRole(el) !== 'dialog')
+    );
   }
   if (insideControl || delegates(visit)) return false;
   const leads = points && visit.parent?.place.style.cursor !== style.cursor;

@@ -77,6 +77,8 @@ const INFERRED_LIMIT = 60;
 const VALUE_LIMIT = 300;
 /** Below this scale, ordinary text in a frame is too small to read. */
 const SMALLEST_SCALE = 0.2;
+/** Stands for a <br>, which unlike the edge of a block can make an empty line. */
+const LINE_BREAK = '\u2028';
 const SPACE: Item = { kind: 'text', text: ' ' };
 const BREAK: Item = { kind: 'block' };
 const WORDS = /[\p{L}\p{N}]/u;
@@ -123,12 +125,14 @@ export class Composer {
     return before && first && first.left - before.right > 3 ? ' ' : '';
   }
 
-  /** The legible text of an element, in or out of view, without that of the controls that `skip` names. */
-  private textOf(visit: Visit | undefined, skip: (el: Element) => unknown): string {
+  /** The legible text of an element, in or out of view, without that of the controls that `skip` names.
+   * `typed` leaves out generated content, which in an editor is a placeholder. */
+  private textOf(visit: Visit | undefined, skip: (el: Element) => unknown, typed = false): string {
     const parts = (visit?.children ?? []).map((child) => {
-      if (isRun(child)) return this.gap(child) + this.read(child).text;
-      const text = skip(child.place.el) ? ' ' : this.textOf(child, skip);
-      return isBlock(child) || child.place.el.localName === 'br' ? `\n${text}\n` : text;
+      if (isRun(child)) return typed && !child.node ? '' : this.gap(child) + this.read(child).text;
+      const text = skip(child.place.el) ? ' ' : this.textOf(child, skip, typed);
+      if (child.place.el.localName === 'br') return LINE_BREAK;
+      return isBlock(child) ? `\n${text}\n` : text;
     });
     return parts.join('');
   }
@@ -225,11 +229,14 @@ export class Composer {
   private control(el: Element, visit: Visit, role: string, state: State): Item[] | undefined {
     const labels = labelsOf(el).map((label) => this.textOf(this.walk.visits.get(label), holdsValue));
     const label = squeeze(labels.join(' '));
-    const content = isField(el) ? this.fieldText(visit) : this.textOf(visit, holdsValue(el) ? () => false : roleOf);
+    const content = isField(el)
+      ? this.fieldText(visit)
+      : this.textOf(visit, holdsValue(el) ? () => false : roleOf, holdsValue(el));
     if (holdsValue(el) || (role === 'combobox' && label)) {
-      const placeholder = this.placeholder(visit);
+      const placeholder =
+        isField(el) || content.trim() ? this.placeholder(visit) : squeeze(this.textOf(visit, () => false));
       const item = this.describe(el, visit, role, label || placeholder);
-      const value = isField(el) ? content : content.replace(/\n{2,}/g, '\n').trim() || fieldValue(el);
+      const value = isField(el) ? content : linesOf(content) || fieldValue(el);
       if (value && !editorBody(el)) item.value = this.options.full ? value : cut(value, VALUE_LIMIT);
       return [item];
     }
@@ -357,6 +364,7 @@ export class Composer {
     const item: Item = { kind, id: idOf(el), role, name: cut(label, NAME_LIMIT), children };
     if (!label && el.hasAttribute('aria-label')) this.infer(item, el, '');
     if (kind === 'region' && place.scrolls) item.states = scrollStates(place.flow.port.travel, el);
+    if (role === 'dialog' && el.matches(':modal, [aria-modal=true]')) item.states = ['modal', ...(item.states ?? [])];
     if (el instanceof HTMLTableElement && kind === 'table')
       item.states = [`${el.rows.length} row${el.rows.length === 1 ? '' : 's'}`];
     if (this.options.boxes) item.box = place.box;
@@ -371,6 +379,12 @@ interface State {
   /** Its text has been said as a control's name. */
   spoken: boolean;
 }
+
+const linesOf = (text: string): string =>
+  text
+    .replace(/\n+/g, '\n')
+    .replace(/\u2028\n?/g, '\n')
+    .trim();
 
 const holdsOrChecks = (el: Element) => holdsValue(el) || !squeeze(el.textContent ?? '');
 

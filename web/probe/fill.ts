@@ -16,6 +16,8 @@ export interface Field {
   focused?: boolean;
   /** Only part of the content is in the page, as in a code editor. */
   partial?: boolean;
+  /** A list of suggestions is open for it. */
+  suggests?: boolean;
 }
 
 // biome-ignore lint/performance/useDomNodeTextContent: an editor's lines are elements, which textContent would run together
@@ -35,7 +37,11 @@ export function field(id: number): Field {
   const el = fieldOf(id);
   if (!el) return { kind: 'gone' };
   const active = focused();
-  const common = { readOnly: isReadOnly(el), focused: !!active && within(active, el) };
+  const common = {
+    suggests: el.ariaExpanded === 'true',
+    readOnly: isReadOnly(el),
+    focused: !!active && within(active, el),
+  };
   const checked = isChecked(el);
   if (checked !== undefined) return { kind: 'toggle', type: roleOf(el), checked };
   if (el instanceof HTMLSelectElement)

@@ -156,11 +156,12 @@ export function look(request: LookRequest): [string, ...Element[]] {
   const top = walk.run();
   const reported = roots ? new Set(roots) : request.root ? new Set(scope) : undefined;
   const passed = new Set(after && lineage(after));
+  const above = new Set([...(reported ?? [])].flatMap((root) => [...lineage(root)]));
   const outside = new Set(lineage(start));
   const composer = new Composer(walk, sight, {
     ...{ inView: !request.page, strict: !!request.strict, boxes: !!request.boxes, full: !!request.full },
     ...{ roots: reported, matches: !!request.query },
-    announce: (el) => !request.query && !passed.has(el) && (el === start || !outside.has(el)),
+    announce: (el) => !request.query && above.has(el) && !passed.has(el) && (el === start || !outside.has(el)),
   });
   const nodes: Item[] = top ? composer.compose(top) : [];
   const unrendered = walk.unrendered.filter(

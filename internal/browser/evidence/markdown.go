@@ -61,7 +61,7 @@ func isBlock(n *Node) bool {
 func paragraph(text string) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		if line = squeeze(line); line != "" {
+		if line = tidy(line); line != "" {
 			lines = append(lines, line)
 		}
 	}

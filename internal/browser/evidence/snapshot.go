@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 )
 
 // A Line is one line of evidence. That of an element is given its ref when it is delivered.
@@ -123,9 +122,7 @@ func (w *snapshotWriter) flush(beforeControl bool) {
 	for line := range strings.SplitSeq(text, "\n") {
 		line = strings.TrimRight(line, " \t")
 		if !w.inPre {
-			// Editors indent with no-break spaces.
-			indent := len(line) - len(strings.TrimLeft(line, "\u00a0"))
-			line = strings.TrimRight(strings.Repeat(" ", indent/len("\u00a0"))+squeeze(line), " ")
+			line = tidy(line)
 		}
 		if line != "" {
 			for _, part := range split(w.prefix + line) {
@@ -142,8 +139,7 @@ func split(line string) []string {
 	for len(line) > longestLine {
 		end := strings.LastIndexByte(line[:longestLine], ' ')
 		if end < longestLine/2 {
-			for end = longestLine; !utf8.RuneStart(line[end]); end-- {
-			}
+			end = len(strings.ToValidUTF8(line[:longestLine], "")) // not inside a character
 		}
 		parts, line = append(parts, line[:end]), strings.TrimPrefix(line[end:], " ")
 	}
@@ -174,6 +170,18 @@ func Describe(n *Node) string {
 		words = append(words, "options:", strings.Join(shown, ", "))
 	}
 	return strings.Join(words, " ")
+}
+
+// Identify returns an element's role and name alone.
+func Identify(n *Node) string {
+	return Describe(&Node{Kind: n.Kind, Role: n.Role, Name: n.Name, Inferred: n.Inferred})
+}
+
+// tidy collapses a line's white space. It keeps an indent of no-break spaces, as editors make.
+func tidy(line string) string {
+	const unbroken = "\u00a0"
+	indent := (len(line) - len(strings.TrimLeft(line, unbroken))) / len(unbroken)
+	return strings.TrimRight(strings.Repeat(" ", indent)+squeeze(line), " ")
 }
 
 // Quoted writes text as a JSON string.

@@ -24,7 +24,8 @@ type field struct {
 	MaxLength *int     `json:"maxLength"`
 	Focused   bool     `json:"focused"`
 	// Partial marks an editor that has only its visible lines in the page.
-	Partial bool `json:"partial"`
+	Partial  bool `json:"partial"`
+	Suggests bool `json:"suggests"`
 }
 
 // retypeLimit is the longest text that is typed again key by key, for a field that takes nothing else.
@@ -83,6 +84,7 @@ func (p *Page) Fill(ctx context.Context, t Target, values []string, submit bool)
 	} else if !f.holds(after) {
 		return "", outcome, f.rejection(after)
 	}
+	outcome.Suggests = after.Suggests
 	if after.Kind == "text" && !after.Secret && after.Value != values[0] {
 		reads = after.Value
 	}
@@ -130,7 +132,7 @@ func (f *filling) plan() (enter func(context.Context) error, err error) {
 	case f.before.ReadOnly:
 		return nil, f.refuse(capability.NotActionable, "is read-only").Then("if it opens a picker, click it")
 	case kind != "select" && len(f.values) != 1:
-		return nil, f.refuse(capability.InvalidArgument, "takes one value").Then("pass value, not values")
+		return nil, f.refuse(capability.InvalidArgument, "takes one value").Then("pass value; in a list that the page draws, choose one option at a time")
 	}
 	switch kind {
 	case "toggle":
@@ -144,10 +146,15 @@ func (f *filling) plan() (enter func(context.Context) error, err error) {
 	}
 }
 
+var toggleWords = map[string]bool{
+	"true": true, "on": true, "yes": true, "checked": true, "1": true,
+	"false": false, "off": false, "no": false, "unchecked": false, "0": false,
+}
+
 func (f *filling) planToggle() (func(context.Context) error, error) {
-	want, err := strconv.ParseBool(f.values[0])
-	if err != nil {
-		return nil, f.refuse(capability.InvalidArgument, "is checked or not").Then("pass true or false as the value")
+	want, known := toggleWords[strings.ToLower(f.values[0])]
+	if !known {
+		return nil, f.refuse(capability.InvalidArgument, "can only be on or off").Then("pass true or false as the value")
 	}
 	if !want && f.before.Checked && f.before.Type == "radio" {
 		return nil, f.refuse(capability.ValueRejected, "is a radio button, which cannot be cleared").Then("choose another of its group")

@@ -39,6 +39,8 @@ type Outcome struct {
 	Status int64
 	// Unread says that a dialog or a change of page kept a filled field from being read back.
 	Unread bool
+	// Suggests says that a filled field has opened a list of suggestions.
+	Suggests bool
 	// Submitted says that Enter was pressed after a fill.
 	Submitted bool
 	// Scrolled says that the target had to be scrolled into view.
