@@ -12,7 +12,7 @@ import { secretValues } from './secrets';
 import { Sight } from './sight';
 import { closest, elementOf, idOf, isElement, isText, lineage, nodeOf, shadowOf } from './tree';
 import { isRun, type Visit, Walk } from './walk';
-import { customElementsMet, watch } from './watch';
+import { customElementsMet, selectAll, watch } from './watch';
 
 /** Mirrors page.lookRequest in Go, which documents the fields. */
 export interface LookRequest {
@@ -82,7 +82,7 @@ function controlsBelow(subtrees: Element[]): number {
   let count = 0;
   for (const top of subtrees) {
     if (top.matches(CONTROLS) && shown(top)) count++;
-    for (const el of top.querySelectorAll(CONTROLS)) if (shown(el) && ++count >= COUNTED) break;
+    for (const el of selectAll(top, CONTROLS)) if (shown(el) && ++count >= COUNTED) break;
     if (count >= COUNTED) break;
   }
   return count;
@@ -109,7 +109,7 @@ function possibleHosts(elements: Element[], walk: Walk): Element[] {
 /** The elements in which a query could have missed a closed shadow root. */
 function searched(scope: Element): Element[] {
   const small = document.getElementsByTagName('*').length <= EVERY_HOST;
-  const found = treesOf(scope).flatMap((tree) => [...tree.querySelectorAll(small ? '*' : 'div:empty, section:empty')]);
+  const found = treesOf(scope).flatMap((tree) => [...selectAll(tree, small ? '*' : 'div:empty, section:empty')]);
   return small ? found : [...found, ...customElementsMet()];
 }
 

@@ -5,7 +5,7 @@ import { fieldValue, isButtonInput, isField, listening, roleOf } from './control
 import { rowsOf } from './identity';
 import { closest, isElement, isText, lineage, parentOf, SILENT, within } from './tree';
 import { generatedText } from './walk';
-import { escapees, knownRoots } from './watch';
+import { escapees, knownRoots, remember, selectAll } from './watch';
 
 /** How many places one look judges. */
 const MATCHES = 60;
@@ -29,20 +29,10 @@ function patternOf(text: string): RegExp {
 function* nodesAt(node: Node, offsets: number[], start: number, end: number): Generator<Node> {
   if (isText(node)) yield node;
   if (isElement(node) && SILENT.has(node.localName) && !(node instanceof SVGTitleElement)) return;
-  const children = [...(Reflect.get(Node.prototype, 'childNodes', node) as NodeListOf<Node>)];
-  // The tallest child has most of the text. Its length is what the others leave, so that text is not read at every level.
-  const tall = (child: Node) => (child instanceof HTMLElement && children.length < 100 ? child.offsetHeight : 0);
-  const tallest = children.reduce<Node | undefined>(
-    (best, child) => (tall(child) > (best ? tall(best) : 0) ? child : best),
-    undefined,
-  );
-  const lengths = children.map((child) =>
-    child !== tallest && (isElement(child) || isText(child)) ? textOf(child).length : 0,
-  );
-  const rest = end - start - lengths.reduce((sum, length) => sum + length, 0);
+  const [children, lengths] = remember(node, 'lengths', () => lengthsIn(node, end - start));
   let [next, at] = [0, start];
   for (const [i, child] of children.entries()) {
-    const stop = at + (child === tallest ? rest : (lengths[i] ?? 0));
+    const stop = at + (lengths[i] ?? 0);
     const first = next;
     while ((offsets[next] ?? stop) < stop) next++;
     if (next > first) yield* nodesAt(child, offsets.slice(first, next), at, stop);
@@ -50,13 +40,29 @@ function* nodesAt(node: Node, offsets: number[], start: number, end: number): Ge
   }
 }
 
+/** A node's children, and how much of its text each has. */
+function lengthsIn(node: Node, total: number): [Node[], number[]] {
+  const children = [...(Reflect.get(Node.prototype, 'childNodes', node) as NodeListOf<Node>)];
+  // The tallest child has most of the text. Its length is what the others leave, so that text is not read at every level.
+  const heights =
+    children.length < 100 ? children.map((child) => (child instanceof HTMLElement ? child.offsetHeight : -1)) : [];
+  const tallest = heights.indexOf(Math.max(0, ...heights));
+  const lengths = children.map((child, i) =>
+    i !== tallest && (isElement(child) || isText(child)) ? textOf(child).length : 0,
+  );
+  if (tallest >= 0) lengths[tallest] = total - lengths.reduce((sum, length) => sum + length, 0);
+  return [children, lengths];
+}
+
 const textOf = (node: Node): string => Reflect.get(Node.prototype, 'textContent', node) ?? '';
 
 /** The elements under a root that a selector matches, and the root if it does. */
 const select = (root: Element | ShadowRoot, selector: string): Element[] => [
   ...(isElement(root) && root.matches(selector) ? [root] : []),
-  ...root.querySelectorAll(selector),
+  ...selectAll(root, selector),
 ];
+
+const namesOf = (el: Element) => [el, NAMING.flatMap((name) => el.getAttribute(name) ?? [])] as const;
 
 /** The nodes whose text, name or value matches. */
 function* hits(roots: (Element | ShadowRoot)[], texts: string[], pattern: RegExp): Generator<Node> {
@@ -64,9 +70,9 @@ function* hits(roots: (Element | ShadowRoot)[], texts: string[], pattern: RegExp
   for (const [i, root] of roots.entries()) {
     const offsets = Array.from(texts[i]?.matchAll(pattern) ?? [], (match) => match.index);
     if (offsets.length) yield* nodesAt(root, offsets, 0, texts[i]?.length ?? 0);
-    for (const el of select(root, NAMED)) {
+    for (const [el, names] of remember(root, 'names', () => select(root, NAMED).map(namesOf))) {
       const value = isField(el) && (isButtonInput(el) ? el.value || el.type : fieldValue(el));
-      if (has(value || null) || NAMING.some((name) => has(el.getAttribute(name)))) yield el;
+      if (has(value || null) || names.some(has)) yield el;
     }
     if (document.getElementsByTagName('*').length > SMALL) continue;
     const generated = (el: Element, name: string) => generatedText(getComputedStyle(el, name).content);
@@ -117,7 +123,7 @@ export function findMatches(
   { skip, controls }: { skip: number; controls: boolean },
 ): { roots: Node[]; next?: number } {
   const trees = treesOf(scope);
-  const texts = trees.map(textOf);
+  const texts = trees.map((tree) => remember(tree, 'text', () => textOf(tree)));
   const words = query.split(/\s+/).filter((word) => /[^\p{Cf}]/u.test(word));
   const count = (word: string) => texts.reduce((sum, text) => sum + (text.match(patternOf(word))?.length ?? 0), 0);
   // A place must have every word, so the rarest finds them all.

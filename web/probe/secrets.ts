@@ -1,7 +1,7 @@
 // Finds the fields whose values must reach no reply or screenshot, and where those values show.
 import { area, boxOf, type Rect, textBoxes } from './geometry';
 import { SILENT } from './tree';
-import { knownRoots } from './watch';
+import { knownRoots, selectAll } from './watch';
 
 const AUTOCOMPLETE = /\b(current-password|new-password|cc-number|cc-csc|cc-exp)/i;
 const NAME = /pass(word|wd|phrase|code)|(card|\bcc)[ _-]?(number|num|no\b)|(^|[^a-z])(pwd|cvv2?|cvc2?|csc)([^a-z]|$)/i;
@@ -42,7 +42,8 @@ export function watchPasswords(): void {
   }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 }
 
-const inputs = (): HTMLInputElement[] => knownRoots().flatMap((root) => [...root.querySelectorAll('input')]);
+const inputs = (): HTMLInputElement[] =>
+  knownRoots().flatMap((root) => [...selectAll<HTMLInputElement>(root, 'input')]);
 
 /** The values now in secret fields. */
 export function secretValues(): string[] {

@@ -55,6 +55,7 @@ export interface Settled extends Witness {
 export async function settle({ ms, frames }: { ms: number; frames: number }): Promise<Settled> {
   const deadline = performance.now() + ms;
   watch(document);
+  rendered(); // begun now, so that the next action need not wait for it
   for (let i = 0; i < frames; i++) await nextFrame();
   for (let turns = 0; ; ) {
     const before = changes;

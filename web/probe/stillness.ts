@@ -6,7 +6,7 @@ import { calmFor } from './watch';
 /** A box that has stayed put this long is still. It spans two frames, and a step of a timer-driven animation. */
 const STILL_MS = 30;
 
-const CALM_MS = 120;
+const CALM_MS = 60;
 
 const boxes = new WeakMap<Element, { box: Rect; since: number }>();
 

@@ -70,6 +70,23 @@ export function knownRoots(): (Document | ShadowRoot)[] {
   return [...roots];
 }
 
+let answers = new WeakMap<Node, Map<string, unknown>>();
+let answeredAt = 0;
+
+/** Answers a question about a subtree's markup once, for as long as the document does not change. */
+export function remember<T>(node: Node, question: string, answer: () => T): T {
+  record(observer.takeRecords());
+  if (answeredAt !== changes) [answers, answeredAt] = [new WeakMap(), changes];
+  const known = answers.get(node) ?? new Map<string, unknown>();
+  answers.set(node, known);
+  if (!known.has(question)) known.set(question, answer());
+  return known.get(question) as T;
+}
+
+/** The elements under a watched node that a selector of markup alone matches. */
+export const selectAll = <E extends Element>(root: ParentNode, selector: string): NodeListOf<E> =>
+  remember(root, selector, () => root.querySelectorAll<E>(selector));
+
 /** How often the node's own text has changed with no input or scrolling to cause it. */
 export const ticksOf = (node: Node): number => ticks.get(node) ?? 0;
 
