@@ -112,12 +112,13 @@ fetch('/api?api_key=SECRET2&page=2', {method: 'POST', headers: {authorization: '
 
 func TestExpressionThatNeverEnds(t *testing.T) {
 	t.Parallel()
-	for name, expression := range map[string]string{"loop": "for (;;);", "promise": "new Promise(() => {})"} {
-		t.Run(name, func(t *testing.T) {
+	// A loop is stopped. A promise's work cannot be, so its outcome is unknown.
+	for code, expression := range map[string]string{"timeout": "for (;;);", "outcome_unknown": "new Promise(() => {})"} {
+		t.Run(code, func(t *testing.T) {
 			t.Parallel()
 			s := start(t, "--preset", "develop")
 			s.open(newSite(t).page(`<button onclick="textContent = kept">Go</button><script>kept = 'Still here'</script>`))
-			s.refused("timeout", "evaluate", args{"expression": expression})
+			s.refused(code, "evaluate", args{"expression": expression})
 			s.do("click", args{"name": "Go"}).has("Still here")
 		})
 	}
