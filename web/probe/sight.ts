@@ -15,7 +15,7 @@ import {
   width,
 } from './geometry';
 import { type Holder, type Order, type Place, Rank } from './place';
-import { pseudoBox, type Scene } from './scene';
+import type { Scene } from './scene';
 import { lineage } from './tree';
 
 /** Why something is not shown. `away` is only out of view for now; the others are withheld in every scope. */
@@ -128,9 +128,7 @@ export class Sight {
   }
 
   /** Reads a run, leaving out the words that are clipped or covered. */
-  read(given: Run): Reading {
-    const placed = !given.node && given.style.position === 'absolute' && given.style.transform === 'none';
-    const run = placed ? { ...given, boxes: [pseudoBox(given.place, given.style)] } : given;
+  read(run: Run): Reading {
     const { place, node, text, boxes } = run;
     const withheld = boxes.length ? this.ink(run) : 'not rendered';
     if (withheld) return { text: '', inView: '', withheld };

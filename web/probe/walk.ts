@@ -1,9 +1,9 @@
 // Walks the part of the page that a look asks for, and records what is there. Nothing is judged until the walk is
 // over, because what covers a text may come after it.
 import { labelsOf } from './controls';
-import { bisect, boxOf, height, type Rect, rect, textBoxes } from './geometry';
+import { bisect, boxOf, height, type Rect, rect, textBoxes, viewport } from './geometry';
 import { type Place, placeOf } from './place';
-import type { Scene } from './scene';
+import { pseudoBox, type Scene } from './scene';
 import type { Run } from './sight';
 import { childrenOf, isElement, isText, lineage, parentOf, SILENT } from './tree';
 import { escapees } from './watch';
@@ -44,18 +44,14 @@ export function generatedText(content: string): string {
 }
 
 /** Generated content has no box that a script can read. A positioned one is placed by its offsets, any other by its element. */
-function generatedBox({ box, position }: Place, style: CSSStyleDeclaration): Rect {
+function generatedBox(place: Place, style: CSSStyleDeclaration): Rect {
   const px = (name: string) => Number.parseFloat(style.getPropertyValue(name)) || 0;
-  const shift = px('text-indent') + px('margin-left');
-  if (style.position !== 'absolute' && style.position !== 'fixed') {
-    const [x, y] = style.position === 'relative' ? [shift + px('left'), px('top')] : [shift, 0];
-    return rect(box.left + x, box.top + y, box.right + x, box.bottom + y);
-  }
-  const far = Math.abs(px('left')) > innerWidth || px('top') < -innerHeight;
-  // The offsets count from the element only if it is their containing block. Otherwise only far ones tell anything.
-  const origin = style.position === 'fixed' ? { left: 0, top: 0 } : position !== 'static' || far ? box : undefined;
-  const [left, top] = origin ? [origin.left + px('left') + shift, origin.top + px('top')] : [box.left + shift, box.top];
-  return rect(left, top, left + px('width'), top + px('height'));
+  const { position } = style;
+  const placed = position === 'absolute' || position === 'fixed';
+  const box = placed ? pseudoBox(position === 'fixed' ? { ...place, anchor: viewport() } : place, style) : place.box;
+  const x = px('text-indent') + (placed ? 0 : px('margin-left')) + (position === 'relative' ? px('left') : 0);
+  const y = position === 'relative' ? px('top') : 0;
+  return rect(box.left + x, box.top + y, box.right + x, box.bottom + y);
 }
 
 export class Walk {
