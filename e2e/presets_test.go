@@ -66,6 +66,7 @@ var everyCapability = []struct {
 	{"tab.list", person, nil},
 	{"tab.open", person, nil},
 	{"tab.close", person, args{"tab": "t1"}},
+	{"tab.return", person, args{"tab": "t1"}},
 	{"tab.take", person, args{"tab": "t1"}},
 	{"tab.give", person, args{"tab": "t1", "client": "observe"}},
 	{"workspace.rename", person, args{"workspace": "w1", "name": "Mine"}},

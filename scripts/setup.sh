@@ -36,7 +36,7 @@ present() {
 	fonts) ! on_linux || find /usr/share/fonts -name '*.[ot]t[fc]' 2>/dev/null | grep -q . ;;
 	# On Linux the race detector needs a C compiler and the C library's headers.
 	cc) ! on_linux || echo '#include <stdlib.h>' | $(go env CC) -E - >/dev/null 2>&1 ;;
-	xvfb) ! on_linux || { have Xvfb && have xauth; } ;;
+	xvfb) ! on_linux || { have Xvfb && have xauth && have openbox && have xdotool; } ;;
 	python-docs) ls /usr/share/doc/python3*/html/searchindex.js >/dev/null 2>&1 ;;
 	php) have php && php -m | grep -qx xml ;;
 	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
@@ -50,7 +50,7 @@ packages() {
 	apt-get:browser) on_ubuntu && echo chromium-browser || echo chromium chromium-sandbox ;;
 	apt-get:fonts) echo fonts-liberation fonts-noto-color-emoji ;;
 	apt-get:cc) echo gcc libc6-dev ;;
-	apt-get:xvfb) echo xvfb xauth ;;
+	apt-get:xvfb) echo xvfb xauth openbox xdotool ;;
 	apt-get:python-docs) grep -qs bookworm /etc/os-release && echo python3.11-doc || echo python3-doc ;;
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
@@ -58,11 +58,11 @@ packages() {
 	dnf:browser | pacman:browser) echo chromium ;;
 	dnf:fonts) echo liberation-sans-fonts liberation-serif-fonts liberation-mono-fonts ;;
 	dnf:cc) echo gcc glibc-devel ;;
-	dnf:xvfb) echo xorg-x11-server-Xvfb xorg-x11-xauth ;;
+	dnf:xvfb) echo xorg-x11-server-Xvfb xorg-x11-xauth openbox xdotool ;;
 	dnf:python-docs) echo python3-docs ;;
 	pacman:fonts) echo ttf-liberation ;;
 	pacman:cc) echo gcc ;;
-	pacman:xvfb) echo xorg-server-xvfb xorg-xauth ;;
+	pacman:xvfb) echo xorg-server-xvfb xorg-xauth openbox xdotool ;;
 	apt-get:node | dnf:node | pacman:node) echo nodejs npm ;;
 	brew:browser) echo google-chrome ;;
 	brew:node) echo node ;;

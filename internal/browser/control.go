@@ -15,8 +15,9 @@ import (
 )
 
 type controlArgs struct {
-	Action     string `json:"action" enum:"status,acquire,release,handoff,wait"`
+	Action     string `json:"action" enum:"status,acquire,release,handoff,ask_person,wait"`
 	To         string `json:"to,omitempty" jsonschema:"a worker, or person"`
+	Message    string `json:"message,omitempty" jsonschema:"for ask_person"`
 	Generation int    `json:"generation,omitempty" jsonschema:"only if it is still this"`
 	Tab        string `json:"tab,omitempty"`
 }
@@ -24,10 +25,10 @@ type controlArgs struct {
 func (s *Service) addControl(r *capability.Registry) {
 	declare(r, capability.Spec{
 		Path: "browser.control", Needs: access.Interact, Effect: capability.Adjusts, Listed: true,
-		Summary: "See who owns a tab; acquire a free one, release or hand off yours, or wait until it is yours.",
+		Summary: "See who owns a tab; acquire, release or hand it off; ask the person for help there (a CAPTCHA, a code); or wait until you may act.",
 		Details: "A tab changes hands with its popups, after the gesture in flight, and its page is not touched. The new owner must look before acting. " +
 			"A tab is free when it was released, or its worker has disconnected or been idle for ten minutes. " +
-			"Another client's worker is CLIENT/WORKER, or CLIENT for its latest, and must have the workspace. wait answers with a snapshot, or after 40 s with still_waiting.",
+			"Another client's worker is CLIENT/WORKER, or CLIENT for its latest, and must have the workspace. ask_person and wait answer with a snapshot, or after 40 s with still_waiting.",
 	}, s.control)
 }
 
@@ -41,6 +42,8 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 		return capability.Reply{}, err
 	case a.Action == "status":
 		return s.standing(call, t, ""), call.Require(access.Read, t.where())
+	case a.Action == "ask_person":
+		return s.askPerson(ctx, call, t, a)
 	case a.Action == "wait":
 		return s.awaitOwn(ctx, call, t)
 	}
@@ -51,22 +54,7 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 		}
 	}
 	call.Entry.Subject = a.Action + " to " + to.String()
-	if err := call.Require(access.Interact, t.place()); err != nil {
-		return capability.Reply{}, err
-	}
-	if err := call.Dispatch(); err != nil {
-		return capability.Reply{}, err
-	}
-	var transfer *control.Transfer
-	if a.Action == "acquire" {
-		transfer, err = s.board.Acquire(call.Worker, t.id, a.Generation)
-	} else {
-		transfer, err = s.board.Hand(call.Worker, t.id, to, a.Generation)
-	}
-	if err != nil {
-		return capability.Reply{}, s.refusal(call, t, err)
-	}
-	if err := awaitTransfer(ctx, transfer); err != nil {
+	if err := s.transfer(ctx, call, t, to, a); err != nil {
 		return capability.Reply{}, err
 	}
 	reply := s.standing(call, t, map[string]string{"acquire": "acquired", "release": "released", "handoff": "handed off"}[a.Action])
@@ -81,6 +69,26 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 		reply.Notes = s.unheardOf(to)
 	}
 	return reply, nil
+}
+
+func (s *Service) transfer(ctx context.Context, call *capability.Call, t *tab, to control.Worker, a controlArgs) error {
+	if err := call.Require(access.Interact, t.place()); err != nil {
+		return err
+	}
+	if err := call.Dispatch(); err != nil {
+		return err
+	}
+	var transfer *control.Transfer
+	var err error
+	if a.Action == "acquire" {
+		transfer, err = s.board.Acquire(call.Worker, t.id, a.Generation)
+	} else {
+		transfer, err = s.board.Hand(call.Worker, t.id, to, a.Generation)
+	}
+	if err != nil {
+		return s.refusal(call, t, err)
+	}
+	return awaitTransfer(ctx, transfer)
 }
 
 // unheardOf warns of a name that may be mistyped.
@@ -144,7 +152,7 @@ func (s *Service) awaitOwn(ctx context.Context, call *capability.Call, t *tab) (
 	defer patience.Stop()
 	for {
 		changed := s.board.Changed.Next()
-		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen {
+		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen && !on.Paused {
 			return s.visit(ctx, call, destination{tab: t.id, awaits: true}, func(v *visit) error {
 				s.board.Select(call.Worker, t.id)
 				v.say("yours, at generation %d", on.Generation)
@@ -178,6 +186,8 @@ func (s *Service) refusal(call *capability.Call, t *tab, err error) error {
 		return fail(capability.NotOwner, "belongs to %s, and is free", call.Name(on.Owner)).Then("acquire it with browser_control, or open a tab of your own with browser_tabs")
 	case errors.Is(err, control.ErrNotOwner):
 		return fail(capability.NotOwner, "belongs to %s", call.Name(on.Owner)).Then("you may look at it; to act, open a tab of your own with browser_tabs")
+	case errors.Is(err, control.ErrPaused):
+		return fail(capability.Paused, "is paused, because the person is using it").Then(capability.AfterPause)
 	case errors.Is(err, control.ErrFrozen):
 		return fail(capability.NotOwner, "is changing hands").Then("see who has it with browser_control")
 	case errors.Is(err, control.ErrGeneration):
@@ -185,7 +195,7 @@ func (s *Service) refusal(call *capability.Call, t *tab, err error) error {
 	case errors.Is(err, control.ErrLent):
 		return fail(capability.Denied, "is the person's, lent to one client alone").Then("hand it to the person")
 	case errors.Is(err, control.ErrLookAgain):
-		return fail(capability.LookAgain, "has changed hands, or agents were stopped, since you last looked").Then("take a browser_snapshot, then act")
+		return fail(capability.LookAgain, "has changed hands, been paused or been stopped since you last looked").Then("take a browser_snapshot, then act")
 	case errors.Is(err, control.ErrQueueFull):
 		return fail(capability.LimitReached, "has %d calls waiting their turn already (queue per surface)", control.QueueLimit).Then("wait for their answers")
 	}

@@ -49,7 +49,7 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 				d.question = capability.SiteQuestion(d.worker.Client, d.worker.Name, capability.Place{Workspace: t.space.id}, t.page.Site())
 				d.question.Permission, d.question.Binding = access.Download, e.GUID
 			}
-		} else if s.hasPersonsTabs(in) {
+		} else if s.find(func(t *tab) bool { return t.instance == in && s.private(t) }) != nil {
 			d.level = access.Allow
 		}
 		if d.name = strings.Trim(unsafeInName.ReplaceAllString(d.space.secrets.Strike(e.SuggestedFilename), "_"), ". "); !filepath.IsLocal(d.name) {

@@ -43,37 +43,56 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 		frame, address := string(e.FrameID), e.Request.URL
 		holder := s.find(func(t *tab) bool { return t.instance == in && t.page.HasFrame(e.FrameID) })
 		// A main frame has its target's id, and other frames load freely.
-		if access.IsLocal(address) || holder != nil && (holder.target != frame || s.mayBeAt(holder, address)) {
+		if holder != nil && holder.target != frame {
 			verdict(true)
 			return
 		}
-		// The browser is asked, since a new tab's request can come before word of the tab.
-		asked := cdp.Send(in.session, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(frame)})
+		// Only a window has an address bar.
+		if holder != nil && (s.options.Headless || s.private(holder)) && s.mayBeAt(holder, address) {
+			verdict(true)
+			return
+		}
 		in.work.Go(func() {
-			info, err := asked.Wait(context.Background())
-			if t := s.tabOfTarget(frame); t != nil {
-				s.judge(t, address, verdict)
-			} else {
-				verdict(err != nil || info.TargetInfo.Type != "page" || s.isPersons(in, frame))
+			if holder == nil {
+				// The browser is asked, since a new tab's request can come before word of the tab.
+				info, err := cdp.Call(context.Background(), in.session, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(frame)})
+				if holder = s.tabOfTarget(frame); holder == nil {
+					verdict(err != nil || info.TargetInfo.Type != "page" || s.awaitsPlace(in, frame))
+					return
+				}
 			}
+			if !s.options.Headless && s.typedIn(holder, address) {
+				s.touched(holder)
+			}
+			s.judge(holder, address, verdict)
 		})
 	})
 	return cdp.Send(in.session, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}})
+}
+
+// awaitsPlace reports whether a target is a tab that the person opened while Cohelm was opening one.
+func (s *Service) awaitsPlace(in *instance, id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return in.unowned[id] != nil && !in.unowned[id].stray
 }
 
 // mayBeAt reports whether a tab may show an address without asking. The person's
 // browsing is theirs; a tab that nobody owns stays within the grants of its last worker.
 func (s *Service) mayBeAt(t *tab, address string) bool {
 	on, _ := s.board.Surface(t.id)
-	return on.Owner == control.Person || s.door.MayVisit(on.Driver.Client, on.Driver.Name, t.where(), address)
+	return on.Owner == control.Person || on.Paused || s.door.MayVisit(on.Driver.Client, on.Driver.Name, t.where(), address)
 }
 
 // needsGrantToSee reports whether a client may look at a tab only on sites that
-// it has been granted. That is so for one of the person's, which is not gated, if it is
-// only lent to the client, or if the client may have set it on its way before handing it over.
+// it has been granted. The person's browsing is not gated, so that is so if the tab is only
+// lent to the client, or if the client may have set it on its way before the person had it.
+// No grant covers the browser's own pages, or files.
 func (s *Service) needsGrantToSee(call *capability.Call, t *tab) bool {
 	on, _ := s.board.Surface(t.id)
-	return !call.Person && on.Owner == control.Person && (on.Driver.Client == call.Client || !call.Sees(capability.Place{Workspace: t.space.id}))
+	ungated := on.Owner == control.Person || t.wasTouched()
+	return !call.Person && ungated &&
+		(on.Driver.Client == call.Client || s.door.Isolated || onlyTyped(t.page.URL()) || !call.Sees(capability.Place{Workspace: t.space.id}))
 }
 
 func (v *visit) checkSight() error {
@@ -92,7 +111,13 @@ type sites struct {
 
 func (s sites) Allows(address string) bool { return s.mayBeAt(s.tab, address) }
 
-func (s sites) Arrived(address string) { s.broker.TabMoved(s.tab.id, access.Origin(address)) }
+func (s sites) Arrived(address string) bool {
+	if onlyTyped(address) {
+		s.touched(s.tab)
+	}
+	defer s.broker.TabMoved(s.tab.id, access.Origin(address))
+	return s.mayBeAt(s.tab, address)
+}
 
 func (s sites) Require(address string) error {
 	return s.tab.visit.call.RequireSite(s.tab.place(), address)
@@ -102,13 +127,17 @@ func (s sites) Refusal(what, address string) error { return s.door.SiteRefusal(w
 
 // judge decides on a tab's navigation, holding it while the person is asked.
 func (s *Service) judge(t *tab, address string, verdict func(pass bool)) {
+	if s.mayBeAt(t, address) {
+		verdict(true)
+		return
+	}
 	on, _ := s.board.Surface(t.id)
 	q := capability.SiteQuestion(on.Driver.Client, on.Driver.Name, t.where(), address)
 	answer := s.broker.Take(q)
 	// A popup may open where its opener is.
 	inherits := t.opener != nil && access.Origin(t.opener.page.Site()) == q.Origin && s.mayBeAt(t.opener, address)
 	var h *hold
-	if !s.mayBeAt(t, address) && !inherits && answer == "" && !on.Free {
+	if !inherits && answer == "" && !on.Free {
 		h = s.hold(t, q, address)
 	}
 	if h != nil {

@@ -25,6 +25,8 @@ type TabInfo struct {
 	URL    string `json:"url"`
 	Title  string `json:"title,omitempty"`
 	Dialog bool   `json:"dialog,omitempty"`
+	// Message is what its worker has asked the person to do there.
+	Message string `json:"message,omitempty"`
 	// Held is the approval that its navigation waits for.
 	Held string `json:"held,omitempty"`
 }
@@ -35,6 +37,9 @@ func (s *Service) info(call *capability.Call, t *tab) TabInfo {
 	info.ID, info.Workspace = t.id, t.space.id
 	if info.Surface = call.Shown(info.Surface); s.needsGrantToSee(call, t) && !s.door.MayVisit(call.Client, call.Worker.Name, t.where(), t.page.Site()) {
 		info.URL = ""
+	}
+	if p := s.pleaOf(t); p != nil && call.Person {
+		info.Message = p.message
 	}
 	if held := t.page.Held(); held != nil {
 		info.Held = capability.AsError(held).Approval
@@ -54,6 +59,7 @@ func (t TabInfo) states(call *capability.Call) (list []string) {
 	}{
 		{t.Free && t.Owner != call.Worker, "free"},
 		{t.Loan.Client != "", "lent to " + t.Loan.Client},
+		{t.Paused, "paused by the person"},
 		{t.Frozen, "changing hands"},
 		{t.MustLook && t.Owner == call.Worker && !call.Person, "look before you act"},
 		{t.Dialog, "dialog open"},

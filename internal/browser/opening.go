@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -89,8 +90,10 @@ func (s *Service) open(ctx context.Context, call *capability.Call, w access.Work
 	}
 	defer close(t.ready)
 	t.mention(call)
-	if err := t.page.AwaitBlank(ctx); err != nil {
-		return t, err
+	if !call.Person {
+		if err := t.page.AwaitBlank(ctx); err != nil {
+			return t, err
+		}
 	}
 	return t, first(t)
 }
@@ -132,10 +135,12 @@ func (s *Service) create(ctx context.Context, w access.Workspace, owner control.
 	t := in.unowned[string(created.TargetID)]
 	delete(in.unowned, string(created.TargetID))
 	in.creating = false
-	for _, other := range in.unowned {
-		other.leave()
-	}
+	others := slices.Collect(maps.Values(in.unowned))
+	clear(in.unowned)
 	s.mu.Unlock()
+	for _, other := range others {
+		s.place(other)
+	}
 	if t == nil {
 		return nil, notOpened(err)
 	}

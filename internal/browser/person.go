@@ -50,6 +50,7 @@ func (s *Service) addPersonsTabs(r *capability.Registry) {
 			}
 			return capability.Reply{Head: t.id + " · closed"}, nil
 		})
+	capability.Add(r, capability.Spec{Path: "tab.return", For: capability.Person, Effect: capability.Adjusts, Summary: "Hand a tab back to the agent that asked for help."}, s.handBack)
 	capability.Add(r, capability.Spec{Path: "tab.give", For: capability.Person, Effect: capability.Adjusts, Summary: "Lend a tab and its popups to a client."}, s.lend)
 }
 
@@ -72,8 +73,7 @@ func (s *Service) openForPerson(ctx context.Context, call *capability.Call, a pe
 		if address == access.Blank {
 			return nil
 		}
-		_, err := t.page.Navigate(ctx, address)
-		return err
+		return t.page.Load(ctx, address)
 	})
 	if t == nil {
 		return capability.Reply{}, err
@@ -126,6 +126,9 @@ func (s *Service) lend(ctx context.Context, call *capability.Call, a giveArgs) (
 }
 
 func (s *Service) give(ctx context.Context, call *capability.Call, t *tab, to control.Worker, loan control.Loan) (capability.Reply, error) {
+	t.pause.mu.Lock()
+	t.pause.ever = true
+	t.pause.mu.Unlock()
 	transfer, err := s.board.Give(t.id, to, loan)
 	if err != nil {
 		return capability.Reply{}, s.refusal(call, t, err)

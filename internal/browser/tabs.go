@@ -38,6 +38,9 @@ type tab struct {
 	announced bool
 	// popup is the last tab that this one opened, even if it has gone. Guarded by the Service's mu.
 	popup *tab
+	// plea is its worker's last request to the person. Guarded by the Service's mu.
+	plea  *plea
+	pause pause
 	// hold is its last navigation that had to ask. Guarded by the Service's mu.
 	hold *hold
 	// memories is guarded by the Service's mu, and each of them by the turn.
@@ -52,7 +55,7 @@ type tab struct {
 }
 
 // watchTargets takes charge of the tabs that agents' pages open. The person's
-// run untouched. One that Cohelm creates stays paused until open claims it,
+// are only listed. One that Cohelm creates stays paused until open claims it,
 // since setting up a tab while its first page commits can crash its renderer.
 func (s *Service) watchTargets(in *instance) {
 	cdp.On(in.session, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
@@ -62,18 +65,20 @@ func (s *Service) watchTargets(in *instance) {
 		}
 		if t.opener = s.openerOf(in, e.TargetInfo); t.opener == nil {
 			s.mu.Lock()
-			defer s.mu.Unlock()
-			in.unowned[t.target] = t
 			// What an agent's page opened as it closed is nobody's, and without a window no tab is the person's.
 			t.stray = s.options.Headless || in.adopted[string(e.TargetInfo.OpenerID)]
-			if !in.creating {
-				t.leave()
+			creating := in.creating
+			if creating {
+				in.unowned[t.target] = t
+			}
+			if s.mu.Unlock(); !creating {
+				s.place(t)
 			}
 			return
 		}
 		defer t.opener.page.Opened()
-		if t.stray = !s.adoptPopup(t); t.stray {
-			t.leave()
+		if !s.adoptPopup(t) {
+			t.discard()
 		}
 	})
 	cdp.On(in.session, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
@@ -89,12 +94,40 @@ func (s *Service) watchTargets(in *instance) {
 	})
 }
 
-// leave lets a tab that no worker will own run, since its opener may be paused along with it, and closes a stray one.
-func (t *tab) leave() {
-	cdp.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.None)
+// place deals with a tab that neither Cohelm nor a known tab has opened.
+func (s *Service) place(t *tab) {
 	if t.stray {
-		t.close()
+		t.discard()
+		return
 	}
+	t.space = t.instance.host
+	s.mu.Lock()
+	for _, sp := range s.spaces {
+		if sp.instance == t.instance && sp.context == t.context {
+			t.space = sp
+		}
+	}
+	s.mu.Unlock()
+	s.adoptPersons(t)
+}
+
+func (s *Service) adoptPersons(t *tab) {
+	t.id = fmt.Sprint("t", s.tabIDs.Next())
+	s.board.Add(t.id, t.space.id, control.Person)
+	close(t.ready)
+	s.adopt(t)
+}
+
+// private reports whether a tab is the person's with no agent's part in it. What it opens is then a tab of its own.
+func (s *Service) private(t *tab) bool {
+	on, _ := s.board.Surface(t.id)
+	return on.Owner == control.Person && on.Driver == control.Nobody && on.Loan.Client == ""
+}
+
+// discard closes a tab that nobody will own. It is let run first, since its opener may be paused along with it.
+func (t *tab) discard() {
+	cdp.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.None)
+	t.close()
 }
 
 func (t *tab) close() {
@@ -128,12 +161,17 @@ func (s *Service) openerOf(in *instance, info *target.Info) *tab {
 		return nil
 	}
 	return s.find(func(t *tab) bool {
-		return t.instance == in && t.context == info.BrowserContextID && t.page.ExpectsPopup()
+		return t.instance == in && t.context == info.BrowserContextID && t.page.ExpectsPopup() && !s.private(t)
 	})
 }
 
 // adoptPopup puts a popup in its opener's group, if there is room for it.
 func (s *Service) adoptPopup(t *tab) bool {
+	if s.private(t.opener) {
+		t.space, t.opener = t.opener.space, nil
+		s.adoptPersons(t)
+		return true
+	}
 	on, _ := s.board.Surface(t.opener.id)
 	if on.Owner != control.Person {
 		release, err := s.reserve(on.Driver.Client)
@@ -147,7 +185,9 @@ func (s *Service) adoptPopup(t *tab) bool {
 	if s.board.Join(t.id, t.opener.id) != nil {
 		return false
 	}
-	close(t.ready)
+	if close(t.ready); on.Paused { // the person opened it
+		defer s.touched(t)
+	}
 	s.adopt(t)
 	return true
 }
@@ -156,7 +196,7 @@ func (s *Service) adoptPopup(t *tab) bool {
 func (s *Service) adopt(t *tab) {
 	on, _ := s.board.Surface(t.id)
 	options := page.Options{
-		Secrets: &t.space.secrets, Sites: sites{s, t},
+		Secrets: &t.space.secrets, Sites: sites{s, t}, Touched: func() { s.touched(t) }, Passive: on.Owner == control.Person,
 		KeepNetwork: s.door.Level(on.Driver.Client, access.Network, t.where()) > access.Deny,
 	}
 	if s.options.Headless {
@@ -172,7 +212,8 @@ func (s *Service) adopt(t *tab) {
 		t.opener.popup = t
 	}
 	s.tabs = append(s.tabs, t)
-	t.instance.adopted[t.target] = true
+	t.instance.adopted[t.target] = on.Driver != control.Nobody
+	s.board.Changed.Fire()
 }
 
 // forget drops a tab that has gone.
@@ -214,19 +255,6 @@ func (s *Service) popupOf(t *tab) *tab {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return t.popup
-}
-
-// isPersons reports whether a target is a tab that the person opened.
-func (s *Service) isPersons(in *instance, id string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return in.unowned[id] != nil && !in.unowned[id].stray
-}
-
-func (s *Service) hasPersonsTabs(in *instance) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Values(in.unowned)), func(t *tab) bool { return !t.stray })
 }
 
 // lookup finds the tab that a call means: the one named, else the worker's

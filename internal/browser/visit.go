@@ -186,10 +186,13 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 	if err = v.prepare(ctx, to, work); err == nil {
 		err = work(v)
 	}
+	if v.page.Inputs() > inputs && capability.Asks(err) {
+		err = errMidway
+	}
 	if to.use == control.Change && v.page.Inputs() == inputs && hasAny(err, untouched) {
 		call.Undispatch() // so its op can be used again
 	}
-	if unseen := v.checkSight(); unseen != nil && (to.resumes || !call.Dispatched()) { // the person has moved on meanwhile
+	if unseen := v.checkSight(); unseen != nil && !to.leaves && (to.resumes || !call.Dispatched()) { // the person has moved on meanwhile
 		v.then = nil
 		return capability.Reply{}, unseen
 	}
@@ -228,9 +231,12 @@ func (v *visit) prepare(ctx context.Context, to destination, work func(*visit) e
 			v.broker.End(h.approval, access.Withdrawn)
 		}
 	}
-	if err := v.checkSight(); err != nil {
-		return err
+	if !to.leaves {
+		if err := v.checkSight(); err != nil {
+			return err
+		}
 	}
+	v.page.Engage()
 	return v.recover(ctx, to)
 }
 

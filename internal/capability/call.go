@@ -73,8 +73,11 @@ func (r *Registry) call(ctx context.Context, caller Caller, path string, args js
 	if err == nil {
 		reply, err = root.Nested(ctx, path, object)
 	}
-	if cut := f.cutOff(root.sent > 0); cut != nil {
+	// A pause takes no authority away, so what was done before it is still told.
+	if cut := f.cutOff(root.sent > 0); cut != nil && !HasCode(cut, Paused) {
 		return Refusal(cut)
+	} else if cut != nil && err != nil {
+		err = cut
 	}
 	if withNews && f.lastWorker != "" {
 		for _, a := range r.Broker.TakeAnswered(caller.Client, f.lastWorker) {

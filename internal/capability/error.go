@@ -32,6 +32,7 @@ const (
 	OutcomeUnknown   Code = "outcome_unknown"
 
 	NotOwner  Code = "not_owner"
+	Paused    Code = "paused"
 	LookAgain Code = "look_again"
 	Stopped   Code = "stopped"
 
@@ -40,6 +41,9 @@ const (
 	Denied          Code = "denied"
 	SiteNotAllowed  Code = "site_not_allowed"
 )
+
+// AfterPause is the next step of a call that the person's hand has stopped.
+const AfterPause = "browser_control action=wait answers with a snapshot when they have finished; other tabs are not paused"
 
 // An Error says what happened and what to do next. Message and Next are
 // Cohelm's own words; whatever a page wrote belongs in Quoted.

@@ -2,12 +2,14 @@ package capability
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/control"
 )
 
 // A flight is an outermost call while it runs. It knows what authority the call
@@ -162,13 +164,17 @@ func (f *flight) cutOff(dispatched bool) error {
 	if f.cut == nil && !f.caller.Person && f.registry.changing.Load() > 0 {
 		f.cut = f.lossLocked()
 	}
-	if why := f.interrupted.Load(); f.cut == nil && why != nil {
-		f.cut = Fail(Stopped, "%v", *why).Then("activity.get says how things stand")
+	lost := f.cut
+	if why := f.interrupted.Load(); lost == nil && why != nil {
+		lost = Fail(Stopped, "%v", *why).Then("activity.get says how things stand")
+		if errors.Is(*why, control.ErrPaused) {
+			lost = Fail(Paused, "the person has begun to use the tab").Then(AfterPause)
+		}
 	}
-	if f.cut == nil {
+	if lost == nil {
 		return nil
 	}
-	cut := *f.cut
+	cut := *lost
 	if dispatched {
 		cut.Message += "; the call had begun, and may be partly done"
 	} else {

@@ -98,8 +98,9 @@ func removeWorkspaceCommand() *cobra.Command {
 // tabRow is what tab.list says of a tab.
 type tabRow struct {
 	control.Surface
-	URL   string `json:"url"`
-	Title string `json:"title"`
+	URL     string `json:"url"`
+	Title   string `json:"title"`
+	Message string `json:"message,omitempty"`
 }
 
 func tabsCommand() *cobra.Command {
@@ -115,10 +116,14 @@ func tabsCommand() *cobra.Command {
 	give.Flags().StringVar(&worker, "worker", "", "to the worker with this `NAME` (default the one that called last)")
 	give.Flags().BoolVar(&read, "read", false, "only to read")
 	return listCommand("tabs", "List the tabs and their owners", table[tabRow]{
-		path: "tab.list", heads: "ID WORKSPACE OWNER LENT ADDRESS TITLE", empty: "No tab is open.",
-		row: func(t tabRow) []any { return []any{t.ID, t.Workspace, t.Owner, t.Loan.Client, t.URL, t.Title} },
+		path: "tab.list", heads: "ID WORKSPACE OWNER LENT ADDRESS TITLE ASKS", empty: "No tab is open.",
+		row: func(t tabRow) []any {
+			return []any{t.ID, t.Workspace, t.Owner, t.Loan.Client, t.URL, t.Title, t.Message}
+		},
 	}, open, give, command("take TAB", "Take a tab over, and end its loan", func(args []string) request {
 		return request{path: "tab.take", args: fields{"tab": args[0]}}
+	}), command("return TAB", "Hand a tab back to the agent that asked for your help", func(args []string) request {
+		return request{path: "tab.return", args: fields{"tab": args[0]}}
 	}), command("close TAB", "Close a tab, whoever owns it", func(args []string) request {
 		return request{path: "tab.close", args: fields{"tab": args[0]}}
 	}))

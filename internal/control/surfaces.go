@@ -37,7 +37,9 @@ type surface struct {
 	*group
 	id, workspace string
 	// mustLook is set from a change of hands or a stop until the owner has looked.
-	mustLook         bool
+	mustLook bool
+	// paused is set while the person's hand is on it.
+	paused           bool
 	running, waiting []*Turn
 }
 
@@ -54,6 +56,7 @@ type Surface struct {
 	Loan       Loan   `json:"loan,omitzero"`
 	// Free says that a worker may acquire it.
 	Free     bool `json:"free"`
+	Paused   bool `json:"paused,omitempty"`
 	Frozen   bool `json:"frozen,omitempty"`
 	MustLook bool `json:"must_look,omitempty"`
 	// Calls counts the running and the waiting.
@@ -128,7 +131,23 @@ func (b *Board) describeLocked(s *surface) Surface {
 	first := slices.IndexFunc(b.surfaces, func(other *surface) bool { return other.group == s.group })
 	return Surface{
 		ID: s.id, Workspace: s.workspace, Group: b.surfaces[first].id, Owner: s.owner, Driver: s.driver, Generation: s.generation, Loan: s.loan,
-		Free: !b.holdsLocked(s.owner), Frozen: s.transfer != nil, MustLook: s.mustLook, Calls: len(s.running) + len(s.waiting),
+		Free: !b.holdsLocked(s.owner), Paused: s.paused, Frozen: s.transfer != nil, MustLook: s.mustLook, Calls: len(s.running) + len(s.waiting),
+	}
+}
+
+// SetPaused cuts off the calls of a surface's owner, or lets it go on after a look. The owner stays.
+func (b *Board) SetPaused(id string, paused bool) {
+	defer b.change()()
+	s := b.surfaceLocked(id)
+	if s == nil {
+		return
+	}
+	s.paused, s.mustLook = paused, true
+	if paused {
+		s.cut(func(t *Turn) bool { return t.changes() || t.worker == s.owner }, ErrPaused)
+	}
+	for _, t := range s.running { // no look that the pause overlapped counts
+		t.generation = 0
 	}
 }
 

@@ -11,6 +11,7 @@ const QueueLimit = 32
 // Further refusals of a turn.
 var (
 	ErrQueueFull = errors.New("the surface's queue is full")
+	ErrPaused    = errors.New("the person is using the surface")
 	ErrLookAgain = errors.New("the owner has not looked since the surface came to it")
 )
 
@@ -78,6 +79,8 @@ func (b *Board) allowLocked(w Worker, id string, use Use) (*surface, error) {
 		return nil, ErrFrozen
 	case s.owner != w:
 		return nil, ErrNotOwner
+	case s.paused:
+		return nil, ErrPaused
 	case s.mustLook:
 		return nil, ErrLookAgain
 	}
@@ -128,7 +131,7 @@ func (t *Turn) Err() error { return t.err }
 // Looked records that the worker has seen the surface. Only a look that began after the last change of hands counts.
 func (t *Turn) Looked() {
 	defer t.board.change()()
-	if s := t.surface; s.owner == t.worker && s.generation == t.generation {
+	if s := t.surface; s.owner == t.worker && s.generation == t.generation && !s.paused {
 		s.mustLook = false
 	}
 }

@@ -2,6 +2,7 @@
 // hears of it, and copy and paste use the agent's own clipboard in place of the person's.
 import { reaches } from './aim';
 import { isField } from './controls';
+import { feel } from './hand';
 import { isSecret } from './secrets';
 import { elementAt, elementOf, focused, idOf } from './tree';
 
@@ -25,6 +26,8 @@ export interface Witness {
 
 let active: GuardRequest | undefined;
 let seen: Witness = {};
+/** The agent's input has all arrived, so a further press is the person's, and passes. */
+let sent = false;
 
 const PRESS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 
@@ -35,7 +38,7 @@ function stop(event: Event): void {
 
 function onPointer(event: Event): void {
   if (!active || !event.isTrusted || !(event instanceof MouseEvent)) return;
-  if (event.type === 'pointermove' || (event.type === 'pointerdown' && !seen.pressed)) {
+  if (event.type === 'pointermove' || (event.type === 'pointerdown' && !seen.pressed && !sent)) {
     const hit = elementAt(event.clientX, event.clientY);
     const target = active.id ? elementOf(active.id) : undefined;
     const onTarget = !active.id || (!!hit && !!target && reaches(hit, target));
@@ -87,9 +90,15 @@ export function listen(): void {
 }
 
 export function guard(request: GuardRequest): void {
+  feel();
   listen();
   active = request;
   seen = {};
+  sent = false;
+}
+
+export function inputSent(): void {
+  sent = true;
 }
 
 export const witness = (): Witness => seen;

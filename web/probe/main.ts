@@ -6,6 +6,7 @@ import { field, focus, paste, stage, unstage } from './fill';
 import { addFrame, placements } from './frames';
 import { boxOf } from './geometry';
 import { listen, release, witness } from './guard';
+import { keepFeeling } from './hand';
 import { look, viewState } from './look';
 import { offsets, reveal, scroller, show } from './scroll';
 import { masks, secretValues, veil, watchPasswords } from './secrets';
@@ -61,6 +62,7 @@ const cohelm = {
 if (!Object.hasOwn(globalThis, 'cohelm')) {
   Object.assign(globalThis, { cohelm });
   connect();
+  keepFeeling();
   listen();
   watchPasswords();
 }

@@ -1,5 +1,5 @@
 // Waits for the timers and transitions that an action began. Cohelm itself waits for its requests and navigations.
-import { type GuardRequest, guard, type Witness, witness } from './guard';
+import { type GuardRequest, guard, inputSent, type Witness, witness } from './guard';
 import { HANDSHAKE, type Signal } from './line';
 import { secretValues } from './secrets';
 import { matters, nextFrame, nextTask, until } from './stillness';
@@ -56,6 +56,7 @@ export async function settle({ ms, frames }: { ms: number; frames: number }): Pr
   const deadline = performance.now() + ms;
   watch(document);
   rendered(); // begun now, so that the next action need not wait for it
+  inputSent();
   for (let i = 0; i < frames; i++) await nextFrame();
   for (let turns = 0; ; ) {
     const before = changes;

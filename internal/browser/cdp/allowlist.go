@@ -58,6 +58,7 @@ var allowed = map[string]bool{
 	"Page.setLifecycleEventsEnabled":        true,
 	"Page.stopLoading":                      true,
 
+	"Runtime.addBinding":              true,
 	"Runtime.callFunctionOn":          true,
 	"Runtime.enable":                  true,
 	"Runtime.evaluate":                true,

@@ -124,7 +124,13 @@ func (d *drag) step(ctx context.Context, to Point) error {
 }
 
 func (d *drag) event(kind input.DispatchDragEventType) cdp.Pending[proto.Empty] {
-	return cdp.Send(d.page.session, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: d.at.X, Y: d.at.Y, Data: d.data, Modifiers: int64(d.modifiers)})
+	send := func() cdp.Pending[proto.Empty] {
+		return cdp.Send(d.page.session, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: d.at.X, Y: d.at.Y, Data: d.data, Modifiers: int64(d.modifiers)})
+	}
+	if kind == "drop" {
+		return d.page.agents("drop", send)
+	}
+	return send()
 }
 
 func (d *drag) drop(ctx context.Context) error {

@@ -58,18 +58,40 @@ func (p *Page) adoptLocked(s *cdp.Session) {
 	}
 
 	cdp.Send(s, cdpage.Enable, cdpage.EnableParams{})
+	if !p.options.Passive {
+		p.engageLocked(s)
+	}
+	AutoAttach(s, "iframe")
+	cdp.Send(s, runtime.RunIfWaitingForDebugger, cdp.None)
+}
+
+// Engage makes a passive tab ready to be looked at and acted in.
+func (p *Page) Engage() {
+	if !locked(p, func() bool { return p.options.Passive }) {
+		return
+	}
+	p.update(func() {
+		for s := range p.sessions {
+			if p.options.Passive {
+				p.engageLocked(s)
+			}
+		}
+		p.options.Passive = false
+	})
+}
+
+func (p *Page) engageLocked(s *cdp.Session) {
 	cdp.Send(s, cdpage.SetLifecycleEventsEnabled, cdpage.SetLifecycleEventsEnabledParams{Enabled: true})
 	cdp.Send(s, runtime.Enable, cdp.None)
 	cdp.Send(s, log.Enable, cdp.None)
 	p.enableNetworkLocked(s)
+	p.watchHand(s)
 	// The probe goes first: it must be listening when the timer hook offers its line.
 	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Probe, WorldName: world, RunImmediately: new(true)})
 	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Timers, RunImmediately: new(true)})
 	// Without this, a tab that is not in front loses input.
 	cdp.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	p.emulateLocked(s, Emulation{})
-	AutoAttach(s, "iframe")
-	cdp.Send(s, runtime.RunIfWaitingForDebugger, cdp.None)
 }
 
 // AutoAttach has a session attach to its new targets of one type, each paused until it is set up.

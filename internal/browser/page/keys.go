@@ -28,7 +28,11 @@ func (p *Page) key(down bool, key keyboard.Key, modifiers keyboard.Modifiers, co
 			event.Type, event.Text, event.UnmodifiedText = "keyDown", key.Text, key.Text
 		}
 	}
-	return cdp.Send(p.session, input.DispatchKeyEvent, event)
+	send := func() cdp.Pending[proto.Empty] { return cdp.Send(p.session, input.DispatchKeyEvent, event) }
+	if down {
+		return p.agents("key", send)
+	}
+	return send()
 }
 
 // hold presses modifier keys until release is called.

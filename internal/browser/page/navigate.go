@@ -46,6 +46,8 @@ type navigation struct {
 	painted time.Time
 	// posted says that the latest navigation sent a form, which a reload sends again.
 	posted bool
+	// ours and asked say that Cohelm, or the page, has begun a navigation that has not ended.
+	ours, asked bool
 	// barred says that the page is one that the tab may not be at, and is being left.
 	barred bool
 	// commits counts the documents, and moves the changes of address within one.
@@ -59,6 +61,7 @@ type navigation struct {
 
 func (p *Page) watchNavigation(s *cdp.Session) {
 	on(p, s, cdpage.FrameRequestedNavigation, func(e cdpage.EventFrameRequestedNavigation) {
+		p.nav.asked = p.nav.asked || e.Disposition == "currentTab" && e.FrameID == p.id
 		switch {
 		case e.Disposition == "newTab" || e.Disposition == "newWindow":
 			p.activity.popups++
@@ -92,14 +95,17 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		p.crashed, p.suspect = false, false
 		p.nav.phase, p.nav.painted, p.nav.failed = parsing, time.Time{}, e.Frame.UnreachableURL
 		p.nav.commits++
+		p.nav.barred = false
+		if f.url == access.Blank && p.nav.commits == 1 { // a new tab's first, empty page may come late
+			return
+		}
+		p.nav.ours, p.nav.asked = false, false
+		p.endHoldLocked()
+		clear(p.hand.holding)
 		// A page from a service worker arrives without passing the gate.
-		if p.nav.barred = !p.options.Sites.Allows(f.url) && p.nav.failed == ""; p.nav.barred {
+		if p.nav.barred = !p.options.Sites.Arrived(f.url) && p.nav.failed == ""; p.nav.barred {
 			p.nav.refused, p.nav.phase = f.url, started
 			cdp.Send(s, cdpage.Navigate, cdpage.NavigateParams{URL: access.Blank})
-		}
-		if f.url != access.Blank || p.nav.commits > 1 { // a popup's first, empty page may come late
-			p.endHoldLocked()
-			p.options.Sites.Arrived(f.url)
 		}
 	})
 	on(p, s, cdpage.NavigatedWithinDocument, func(e cdpage.EventNavigatedWithinDocument) {
@@ -107,6 +113,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		delete(p.activity.frames, e.FrameID)
 		if e.FrameID == p.id {
 			p.nav.moves++
+			p.nav.ours = p.nav.ours && p.nav.phase == started
 			if p.nav.phase == requested {
 				p.nav.phase = idle
 			}
@@ -125,7 +132,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 	on(p, s, cdpage.FrameStoppedLoading, func(e cdpage.EventFrameStoppedLoading) {
 		delete(p.activity.frames, e.FrameID)
 		if e.FrameID == p.id && p.nav.phase != requested {
-			p.nav.phase = idle
+			p.nav.phase, p.nav.ours, p.nav.asked = idle, false, false
 		}
 	})
 	on(p, s, network.RequestWillBeSent, func(e network.EventRequestWillBeSent) {
@@ -224,6 +231,18 @@ func (p *Page) Navigate(ctx context.Context, address string) (Outcome, error) {
 	return p.leave(ctx, func() { cdp.Send(p.session, cdpage.Navigate, cdpage.NavigateParams{URL: address}) })
 }
 
+// Load sends a passive tab to an address, and waits a while for its page.
+func (p *Page) Load(ctx context.Context, address string) error {
+	result, err := cdp.Call(ctx, p.session, cdpage.Navigate, cdpage.NavigateParams{URL: address})
+	if err == nil && result.ErrorText != "" {
+		return capability.Fail(capability.NavigationFailed, "the page could not be loaded").Then("check the address, and that its server is running").Quoting(result.ErrorText)
+	}
+	if err == nil {
+		_, err = p.until(ctx, time.Now().Add(navigationLimit), func() bool { return p.frames[p.id].url != access.Blank && p.nav.phase == idle })
+	}
+	return err
+}
+
 // Reload loads the page again.
 func (p *Page) Reload(ctx context.Context) (Outcome, error) {
 	if p.Crashed() {
@@ -259,6 +278,7 @@ func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
 		crashed = p.crashed
 		p.activity.begin()
 		p.nav.phase, p.nav.refused, p.nav.failed, p.crashed = requested, "", "", false
+		p.nav.ours = true
 		before = p.nav
 	})
 	p.inputs++

@@ -24,6 +24,10 @@ import (
 type Options struct {
 	Secrets *evidence.Secrets
 	Sites   Sites
+	// Touched is called at each real input of the person's.
+	Touched func()
+	// Passive leaves the page as it would be without Cohelm, until Engage: only its address and dialogs are followed.
+	Passive bool
 	// KeepNetwork records requests, and has the browser keep their bodies.
 	KeepNetwork bool
 	// Viewport is the fixed size of a tab that has no window to take one from. Zero leaves it alone.
@@ -34,9 +38,9 @@ type Options struct {
 
 // Sites say where an agent may have the tab, and in which frames it may act.
 type Sites interface {
-	// Allows and Arrived, which hears of each new page, are called with the page's state locked.
+	// Allows and Arrived, which says whether a new page may stay, are called with the page's state locked.
 	Allows(address string) bool
-	Arrived(address string)
+	Arrived(address string) bool
 	// Require is asked before an action, whose error it then is.
 	Require(address string) error
 	Refusal(what, address string) error
@@ -84,6 +88,7 @@ type Page struct {
 	sessions map[*cdp.Session]bool
 	nav      navigation
 	held     *hold
+	hand     hand
 	activity activity
 	crashed  bool
 	closed   bool
@@ -98,7 +103,7 @@ func Attach(session *cdp.Session, id string, options Options) *Page {
 	p := &Page{
 		id: proto.FrameID(id), session: session, options: options,
 		family:   &family{changed: make(chan struct{}), dialogs: map[*Page]*Dialog{}},
-		sessions: map[*cdp.Session]bool{},
+		sessions: map[*cdp.Session]bool{}, hand: hand{holding: map[string]time.Time{}},
 		activity: activity{requests: map[network.RequestID]request{}, frames: map[proto.FrameID]bool{}, polls: map[string]int{}},
 	}
 	p.frames = map[proto.FrameID]*frame{p.id: {url: "about:blank"}}

@@ -32,7 +32,11 @@ func (m mouse) send(kind input.DispatchMouseEventType, at Point, button input.Mo
 	if kind != "mouseReleased" && button != "" {
 		event.Buttons, event.Force = buttonBits[button], 0.5
 	}
-	return cdp.Send(m.page.session, input.DispatchMouseEvent, event)
+	send := func() cdp.Pending[proto.Empty] { return cdp.Send(m.page.session, input.DispatchMouseEvent, event) }
+	if kind == "mousePressed" {
+		return m.page.agents("press", send)
+	}
+	return send()
 }
 
 func (m mouse) move(ctx context.Context, to Point, held input.MouseButton) error {

@@ -6,6 +6,8 @@ import (
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
 )
 
 // pageShare is how much of its window a scroller moves by default. The rest stays in view, as overlap.
@@ -64,7 +66,7 @@ func (p *Page) Scroll(ctx context.Context, t *Target, direction Point, amount fl
 			return err
 		}
 		turn := fields{"type": "mouseWheel", "x": at.X, "y": at.Y, "deltaX": direction.X * amount, "deltaY": direction.Y * amount}
-		if _, err := ask(ctx, p, p.session, wheel, turn); err != nil {
+		if _, err := await(ctx, p, p.agents("wheel", func() cdp.Pending[cdp.Nothing] { return cdp.Send(p.session, wheel, turn) })); err != nil {
 			return err
 		}
 		after, err := probe[Point](ctx, p, d, "offsets", fields{"id": found.ID, "from": before})

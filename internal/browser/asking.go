@@ -1,0 +1,70 @@
+package browser
+
+import (
+	"context"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/capability"
+	"github.com/cohelm/cohelm/internal/control"
+)
+
+// longestMessage bounds what an agent puts before the person.
+const longestMessage = 500
+
+// A plea is a worker's request that the person do something in its tab, and then hand it back.
+type plea struct {
+	worker  control.Worker
+	message string
+	// generation is the tab's while the plea stands: any further change of hands ends it.
+	generation int
+}
+
+func (s *Service) pleaOf(t *tab) *plea {
+	on, _ := s.board.Surface(t.id)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t.plea == nil || t.plea.generation != on.Generation || on.Owner != control.Person || on.Driver != t.plea.worker {
+		return nil
+	}
+	return t.plea
+}
+
+// askPerson hands a tab to the person with a message, unless it is with them already, and waits for its return.
+func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, a controlArgs) (capability.Reply, error) {
+	switch {
+	case s.door.Isolated:
+		return capability.Reply{}, invalid("an isolated server has no Desk in which the person could be asked").Then("ask in your own conversation; they can use the page in its window")
+	case a.Message == "" || len([]rune(a.Message)) > longestMessage:
+		return capability.Reply{}, invalid("ask_person needs a message of up to %d characters", longestMessage).Then("say what the person should do")
+	}
+	if p := s.pleaOf(t); p == nil || p.worker != call.Worker {
+		call.Entry.Subject = a.Action
+		if err := s.transfer(ctx, call, t, control.Person, a); err != nil {
+			return capability.Reply{}, err
+		}
+		on, _ := s.board.Surface(t.id)
+		s.mu.Lock()
+		t.plea = &plea{call.Worker, capability.Visible(a.Message), on.Generation}
+		s.mu.Unlock()
+		s.board.Changed.Fire()
+	}
+	return s.awaitOwn(ctx, call, t)
+}
+
+// handBack returns a tab to the worker that asked for the person's help.
+func (s *Service) handBack(ctx context.Context, call *capability.Call, a takeArgs) (capability.Reply, error) {
+	t, err := s.anyTab(call, a.Tab)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	p := s.pleaOf(t)
+	on, _ := s.board.Surface(t.id)
+	if p == nil || on.Loan.Client == "" && s.door.Level(p.worker.Client, access.Interact, t.where()) == access.Deny {
+		return capability.Reply{}, invalid("no agent is waiting for %s", t.id).Then("lend it with cohelm tabs give")
+	}
+	if err := call.Widen(); err != nil {
+		return capability.Reply{}, err
+	}
+	on.Loan.Use = on.Loan.Client != ""
+	return s.give(ctx, call, t, p.worker, on.Loan)
+}

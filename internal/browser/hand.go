@@ -1,0 +1,107 @@
+package browser
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/internal/control"
+	"github.com/cohelm/cohelm/internal/journal"
+)
+
+const (
+	// pauseLasts is how long after the person's last input their pause ends.
+	pauseLasts = 2 * time.Second
+	// recheckEvery is how often a pause that is kept up looks at whether it still is.
+	recheckEvery = 100 * time.Millisecond
+	// longestJourney is how long a navigation of the person's keeps their pause up.
+	longestJourney = 30 * time.Second
+)
+
+// A pause is the person's hand on one tab. The zero value is ready.
+type pause struct {
+	mu sync.Mutex // guards the fields below, and is held while the board is told
+	// timer is nil while the tab is not paused.
+	timer *time.Timer
+	last  time.Time
+	// ever is set once the person has had the tab, which may since be anywhere.
+	ever bool
+}
+
+// touched pauses a tab's agent until the person has left it alone for a while.
+// Meanwhile the tab's navigations are the person's, and pass the gate.
+func (s *Service) touched(t *tab) {
+	p := &t.pause
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.last, p.ever = time.Now(), true; p.timer != nil {
+		return
+	}
+	on, there := s.board.Surface(t.id)
+	if !there || on.Owner == control.Person {
+		return
+	}
+	s.board.SetPaused(t.id, true)
+	p.timer = time.AfterFunc(pauseLasts, func() { s.resumeIfLeft(t) })
+	if on.Owner != control.Nobody {
+		t.instance.work.Go(func() {
+			s.door.Note(journal.Entry{Worker: control.Person.Name, Action: "tab.pause", Workspace: on.Workspace, Tab: t.id, Subject: on.Owner.String()})
+		})
+	}
+}
+
+func (s *Service) resumeIfLeft(t *tab) {
+	holding, travelling := t.page.Holding(), t.page.Travelling()
+	p := &t.pause
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if holding {
+		p.last = time.Now()
+	}
+	switch since := time.Since(p.last); {
+	case closed(t.gone):
+	case holding || travelling && since < longestJourney:
+		p.timer.Reset(recheckEvery)
+	case since < pauseLasts:
+		p.timer.Reset(pauseLasts - since)
+	default:
+		p.timer = nil
+		s.board.SetPaused(t.id, false)
+	}
+}
+
+func (t *tab) wasTouched() bool {
+	t.pause.mu.Lock()
+	defer t.pause.mu.Unlock()
+	return t.pause.ever
+}
+
+// typedIn reports whether the person has sent a tab to an address from the
+// browser's own controls. Only then does Chromium show the address before its
+// page has come: it is how it keeps pages from faking the address bar.
+func (s *Service) typedIn(t *tab, address string) bool {
+	// A new popup shows its address early whoever chose it.
+	if ours, _ := t.page.Cause(); ours || t.opener != nil && !t.page.Visited() {
+		return false
+	}
+	info, err := cdp.Call(context.Background(), t.instance.session, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(t.target)})
+	if err != nil {
+		return false
+	}
+	shown, _, _ := strings.Cut(info.TargetInfo.URL, "#")
+	present, _, _ := strings.Cut(t.page.URL(), "#")
+	// Within its origin a page can change the address that is shown, so there it must not have asked to navigate.
+	_, asked := t.page.Cause()
+	return shown == address && (access.Origin(address) != access.Origin(present) || shown != present && !asked)
+}
+
+// onlyTyped reports whether an address is of a kind to which no page can navigate.
+func onlyTyped(address string) bool {
+	scheme, _, _ := strings.Cut(address, ":")
+	return scheme != "http" && scheme != "https" && scheme != "about" && scheme != "blob" && scheme != "data" && scheme != "chrome-error"
+}

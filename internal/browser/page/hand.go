@@ -1,0 +1,109 @@
+package page
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+)
+
+// handBinding is the function by which the probe reports trusted input.
+const handBinding = "cohelmHand"
+
+const (
+	// echoLimit is how long after the browser has taken an agent's input the probe may still report it.
+	echoLimit = 2 * time.Second
+	// A key counts as held for keyLimit after its last repeat, and anything else for holdLimit.
+	// Their release goes unseen when another window takes the input.
+	keyLimit  = 5 * time.Second
+	holdLimit = time.Minute
+)
+
+// An echo is input of an agent's that the probe has yet to report.
+type echo struct {
+	kind string
+	// until is zero while the browser has not taken the input.
+	until time.Time
+}
+
+// hand tells the person's input from an agent's, which is just as trusted: it is
+// what exceeds the input that was sent. Marking the events would show the page that an agent is at work.
+type hand struct {
+	echoes []*echo
+	// holding has when each key or button that the person holds stops counting.
+	holding map[string]time.Time
+}
+
+func (h *hand) expire() {
+	h.echoes = slices.DeleteFunc(h.echoes, func(e *echo) bool { return !e.until.IsZero() && time.Now().After(e.until) })
+}
+
+// agents sends an agent's input of a kind that the probe reports.
+func (p *Page) agents(kind string, send func() cdp.Pending[cdp.Nothing]) cdp.Pending[cdp.Nothing] {
+	e := &echo{kind: kind}
+	p.mu.Lock()
+	p.hand.expire()
+	p.hand.echoes = append(p.hand.echoes, e)
+	p.mu.Unlock()
+	sent := send()
+	go func() { // ends with the session at the latest
+		<-sent.Done()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		e.until = time.Now().Add(echoLimit)
+	}()
+	return sent
+}
+
+// hear takes a report of the probe's, and says whether it is of the person's input.
+func (h *hand) hear(report string) bool {
+	kind, what, _ := strings.Cut(report, " ")
+	if kind == "up" {
+		_, held := h.holding[what]
+		delete(h.holding, what)
+		return held
+	}
+	h.expire()
+	if at := slices.IndexFunc(h.echoes, func(e *echo) bool { return e.kind == kind }); at >= 0 {
+		h.echoes = slices.Delete(h.echoes, at, at+1)
+		return false
+	}
+	if what != "" {
+		h.holding[what] = time.Now().Add(map[bool]time.Duration{true: keyLimit, false: holdLimit}[kind == "key"])
+	}
+	return true
+}
+
+func (p *Page) watchHand(s *cdp.Session) {
+	cdp.On(s, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
+		if e.Name == handBinding && locked(p, func() bool { return p.hand.hear(e.Payload) }) {
+			p.options.Touched()
+		}
+	})
+	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: handBinding, ExecutionContextName: world})
+}
+
+// Holding reports whether the person holds a key or button, is composing text, or has a dialog to answer.
+func (p *Page) Holding() bool {
+	return locked(p, func() bool {
+		for _, until := range p.hand.holding {
+			if time.Now().Before(until) {
+				return true
+			}
+		}
+		return p.dialogs[p] != nil
+	})
+}
+
+// Travelling reports whether the tab is between two pages.
+func (p *Page) Travelling() bool { return locked(p, func() bool { return p.nav.phase == started }) }
+
+// Cause says who is known to have begun the tab's navigation: Cohelm, or the page.
+func (p *Page) Cause() (cohelm, page bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.nav.ours, p.nav.asked
+}

@@ -1,0 +1,65 @@
+// Tells Cohelm of real input. The page cannot see the binding, forge a trusted event, or listen ahead of these
+// listeners. An agent's input is trusted too: Cohelm tells the two apart by what it has just sent.
+declare const cohelmHand: ((message: string) => void) | undefined;
+
+/** What each event means: the kind of input that begins, or `up` for one that ends, and what is then held or let go. */
+const MEANINGS: Record<string, (event: Event) => string> = {
+  pointerdown: () => 'press pointer',
+  pointerup: () => 'up pointer',
+  // These take the pointer away, and no pointerup follows.
+  contextmenu: () => 'up pointer',
+  dragend: () => 'up pointer',
+  keydown: (event) => `key ${(event as KeyboardEvent).code}`,
+  keyup: (event) => `up ${(event as KeyboardEvent).code}`,
+  compositionstart: () => 'compose text',
+  compositionupdate: () => 'compose text',
+  compositionend: () => 'up text',
+  wheel: () => 'wheel',
+  drop: () => 'drop',
+};
+
+/** How many presses and keys have been told of, to hold against the browser's own count. */
+const told = { pointerdown: 0, keydown: 0 };
+let counting = false;
+
+function tell(message: string): void {
+  if (typeof cohelmHand === 'function') cohelmHand(message);
+}
+
+function onInput(event: Event): void {
+  const meaning = MEANINGS[event.type];
+  if (!meaning || !event.isTrusted) return;
+  if (event.type === 'pointerdown' || event.type === 'keydown') told[event.type]++;
+  tell(meaning(event));
+}
+
+/** Tells of the presses and keys that the browser has counted, and the listeners have not heard. */
+function count(): void {
+  for (const [type, kind] of [
+    ['pointerdown', 'press'],
+    ['keydown', 'key'],
+  ] as const) {
+    for (; told[type] < (performance.eventCounts.get(type) ?? 0); told[type]++) tell(kind);
+  }
+}
+
+/** Listens ahead of the page and of the guard. It is safe to repeat, and must be repeated after document.open(). */
+export function feel(): void {
+  for (const type of Object.keys(MEANINGS)) addEventListener(type, onInput, { capture: true, passive: true });
+}
+
+/**
+ * Listens again when document.open() has erased the listeners: it empties the document, and observers outlive it.
+ * By then the page may be listening first, and can stop an event. It cannot keep the browser from counting it.
+ */
+export function keepFeeling(): void {
+  feel();
+  // A tab of the person's gets the probe late.
+  for (const type of ['pointerdown', 'keydown'] as const) told[type] = performance.eventCounts.get(type) ?? 0;
+  new MutationObserver((changes) => {
+    feel();
+    if (counting || !changes.some((change) => change.removedNodes.length > 0)) return;
+    counting = true;
+    setInterval(count, 40);
+  }).observe(document, { childList: true });
+}
