@@ -10,7 +10,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 case ${1-} in
 demo) needs='browser fonts' ;;
-test) needs='browser fonts cc xvfb python-docs php dokuwiki node' ;;
+test) needs='browser fonts cc xvfb dbus python-docs php dokuwiki node' ;;
 bench) needs='browser fonts node python-docs' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
@@ -37,6 +37,7 @@ present() {
 	# On Linux the race detector needs a C compiler and the C library's headers.
 	cc) ! on_linux || echo '#include <stdlib.h>' | $(go env CC) -E - >/dev/null 2>&1 ;;
 	xvfb) ! on_linux || { have Xvfb && have xauth && have openbox && have xdotool; } ;;
+	dbus) have dbus-daemon ;;
 	python-docs) ls /usr/share/doc/python3*/html/searchindex.js >/dev/null 2>&1 ;;
 	php) have php && php -m | grep -qx xml ;;
 	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
@@ -52,6 +53,8 @@ packages() {
 	apt-get:cc) echo gcc libc6-dev ;;
 	apt-get:xvfb) echo xvfb xauth openbox xdotool ;;
 	apt-get:python-docs) grep -qs bookworm /etc/os-release && echo python3.11-doc || echo python3-doc ;;
+	apt-get:dbus | dnf:dbus) echo dbus-daemon ;;
+	pacman:dbus | brew:dbus) echo dbus ;;
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
 	apt-get:dokuwiki) echo php-cgi dokuwiki ;;

@@ -188,6 +188,7 @@ func (b *Broker) Quota(p Policy) Quota {
 // Widens reports whether a policy gives anything that the one before it did not.
 func (b *Broker) Widens(before, after Policy) bool {
 	was, is := b.Quota(before), b.Quota(after)
-	return before.StrictEvidence && !after.StrictEvidence || is.Workers > was.Workers || is.Tabs > was.Tabs || is.Workspaces > was.Workspaces ||
+	return before.StrictEvidence && !after.StrictEvidence || after.WhileLocked && !before.WhileLocked ||
+		is.Workers > was.Workers || is.Tabs > was.Tabs || is.Workspaces > was.Workspaces ||
 		slices.ContainsFunc(Permissions, func(name Permission) bool { return after.Level(name) > before.Level(name) })
 }

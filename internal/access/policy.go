@@ -86,6 +86,8 @@ type Policy struct {
 	StrictEvidence bool                 `json:"strict_evidence"`
 	Levels         map[Permission]Level `json:"permissions"`
 	Quota          Quota                `json:"quota,omitzero"`
+	// WhileLocked lets the client work on while the person's screen is locked.
+	WhileLocked bool `json:"while_locked,omitempty"`
 }
 
 // A Quota bounds what one client holds at a time. In a policy, zero means the default.
@@ -164,6 +166,9 @@ func (p Policy) String() string {
 	if p.StrictEvidence {
 		parts = append(parts, "strict_evidence")
 	}
+	if p.WhileLocked {
+		parts = append(parts, "while_locked")
+	}
 	return strings.Join(parts, ", ")
 }
 
@@ -174,6 +179,7 @@ type Edit struct {
 	Ask            []string `json:"ask,omitempty"`
 	Deny           []string `json:"deny,omitempty"`
 	StrictEvidence *bool    `json:"strict_evidence,omitempty"`
+	WhileLocked    *bool    `json:"while_locked,omitempty"`
 	Workers        int      `json:"max_workers,omitempty" range:"1..256"`
 	Tabs           int      `json:"max_tabs,omitempty" range:"1..1024"`
 	Workspaces     int      `json:"max_workspaces,omitempty" range:"1..256"`
@@ -182,6 +188,7 @@ type Edit struct {
 // Apply returns the edited policy. A permission that is named twice gets the narrower level.
 func (e Edit) Apply(p Policy) (Policy, error) {
 	quota := Quota{cmp.Or(e.Workers, p.Quota.Workers), cmp.Or(e.Tabs, p.Quota.Tabs), cmp.Or(e.Workspaces, p.Quota.Workspaces)}
+	whileLocked := *cmp.Or(e.WhileLocked, new(p.WhileLocked))
 	var err error
 	if e.Preset != "" {
 		p, err = NewPolicy(e.Preset)
@@ -197,7 +204,7 @@ func (e Edit) Apply(p Policy) (Policy, error) {
 	if e.StrictEvidence != nil {
 		p.StrictEvidence = *e.StrictEvidence
 	}
-	p.Quota = quota
+	p.Quota, p.WhileLocked = quota, whileLocked
 	return p, err
 }
 

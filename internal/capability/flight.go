@@ -10,6 +10,7 @@ import (
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/control"
+	"github.com/cohelm/cohelm/internal/journal"
 )
 
 // A flight is an outermost call while it runs. It knows what authority the call
@@ -86,10 +87,34 @@ func (f *flight) rely(on reliance) access.Level {
 func (f *flight) unlessStopped() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.stoppable = true; f.registry.Broker.Stopped() {
-		return errStopped
+	f.stoppable = true
+	if stop := f.stop(); stop != nil {
+		return stop
 	}
 	return nil
+}
+
+// stop says why the caller may not work now, if it may not.
+func (f *flight) stop() *Error {
+	r := f.registry
+	if r.Broker.Stopped() {
+		return errStopped
+	}
+	if policy, _ := r.Broker.Ceiling(f.caller.Identity); r.Locked() && !policy.WhileLocked {
+		return Fail(Stopped, "the person's screen is locked").Then("wait until they are back; activity.get says whether they are")
+	}
+	return nil
+}
+
+// Locked reports whether the person's screen is locked.
+func (r *Registry) Locked() bool { return r.locked.Load() }
+
+// SetLocked stops the clients that may not work while the person's screen is locked, or lets them go on.
+func (r *Registry) SetLocked(locked bool) {
+	if r.locked.Swap(locked) != locked {
+		r.Recheck()
+		r.Note(journal.Entry{Worker: control.Person.Name, Action: map[bool]string{true: "screen.lock", false: "screen.unlock"}[locked]})
+	}
 }
 
 // Recheck cuts off the calls that have lost what they relied on. It follows each
@@ -145,8 +170,8 @@ func (f *flight) lossLocked() *Error {
 	if _, paired := r.Broker.Ceiling(f.caller.Identity); !paired {
 		return ErrRevoked
 	}
-	if f.stoppable && r.Broker.Stopped() {
-		return errStopped
+	if stop := f.stop(); f.stoppable && stop != nil {
+		return stop
 	}
 	for on, level := range f.relied {
 		if r.Level(f.caller.Client, on.permission, Place{Workspace: on.workspace, Tab: on.tab}) < level {

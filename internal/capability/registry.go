@@ -94,6 +94,7 @@ type Registry struct {
 	// closing is closed when shut is set.
 	closing chan struct{}
 	shut    atomic.Bool
+	locked  atomic.Bool
 
 	mu      sync.Mutex // guards flights
 	flights map[*flight]bool

@@ -12,8 +12,8 @@ import (
 
 // policyFlags are the flags that word a policy, or a change of one.
 type policyFlags struct {
-	given  access.Edit
-	strict bool
+	given               access.Edit
+	strict, whileLocked bool
 	// initial is the preset of a client that is new.
 	initial string
 	flags   *pflag.FlagSet
@@ -37,6 +37,7 @@ func (p *policyFlags) add(cmd *cobra.Command, initial string) {
 func (p *policyFlags) addWithQuota(cmd *cobra.Command, initial string) {
 	p.add(cmd, initial)
 	f, e := p.flags, &p.given
+	f.BoolVar(&p.whileLocked, "while-locked", false, "let it work on while your screen is locked")
 	f.IntVar(&e.Workers, "max-workers", 0, "allow it `N` workers at a time")
 	f.IntVar(&e.Tabs, "max-tabs", 0, "allow it `N` tabs")
 	f.IntVar(&e.Workspaces, "max-workspaces", 0, "allow it to make `N` workspaces")
@@ -46,6 +47,9 @@ func (p *policyFlags) edit() access.Edit {
 	e := p.given
 	if p.flags.Changed("strict-evidence") {
 		e.StrictEvidence = &p.strict
+	}
+	if p.flags.Changed("while-locked") {
+		e.WhileLocked = &p.whileLocked
 	}
 	return e
 }

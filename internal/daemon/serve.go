@@ -80,6 +80,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 			return err
 		}
 	}
+	defer followLock(c.registry)()
 	return serve(ctx, c, o)
 }
 

@@ -19,6 +19,7 @@ const recentEntries = 10
 // Activity is what is going on, as far as the caller may see. No page wrote any of a client's.
 type Activity struct {
 	Stopped   bool                 `json:"stopped"`
+	Locked    bool                 `json:"locked"`
 	Workers   []control.WorkerInfo `json:"workers"`
 	Tabs      []control.Surface    `json:"tabs"`
 	Approvals []string             `json:"approvals"`
@@ -106,8 +107,11 @@ func brief(e journal.Entry) string {
 
 func (s *Service) activity(_ context.Context, call *capability.Call, _ none) (capability.Reply, error) {
 	recent, err := s.door.Journal.Timeline(call.Client, -1, recentEntries)
-	now := Activity{Stopped: s.broker.Stopped(), Workers: s.board.Workers(call.Client), Tabs: s.visible(call), Approvals: []string{}, Recent: recent}
+	now := Activity{Stopped: s.broker.Stopped(), Locked: s.door.Locked(), Workers: s.board.Workers(call.Client), Tabs: s.visible(call), Approvals: []string{}, Recent: recent}
 	lines := []string{map[bool]string{false: "agents may work", true: "the person has stopped all agents"}[now.Stopped]}
+	if now.Locked && !now.Stopped {
+		lines[0] = "the person's screen is locked, and only the clients that they chose may work"
+	}
 	for _, w := range now.Workers {
 		lines = append(lines, "worker "+inWords(call, w))
 	}
