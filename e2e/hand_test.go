@@ -150,6 +150,7 @@ func TestThePersonsOwnBrowsing(t *testing.T) {
 	own := d.awaitTab("the person has a tab", func(tab tabState) bool { return tab.Owner.Name == "person" }).ID
 	enter(at("mail.test", web.page(`<button>Inbox</button><script>report(setTimeout.toString().includes('native code') && setTimeout.name === 'setTimeout' ? 'loaded' : 'fail: hooked')</script>`)))
 	web.await("loaded")
+	d.awaitTab("its address is listed", func(tab tabState) bool { return tab.ID == own && strings.Contains(tab.URL, "mail.test") })
 	s.refused("not_owner", "control", args{"action": "acquire", "tab": own})
 	d.run("tabs", "give", own, "ann")
 	s.do("snapshot", args{"tab": own})

@@ -67,6 +67,7 @@ var everyCapability = []struct {
 	{"tab.open", person, nil},
 	{"tab.close", person, args{"tab": "t1"}},
 	{"tab.return", person, args{"tab": "t1"}},
+	{"tab.restore", person, nil},
 	{"tab.take", person, args{"tab": "t1"}},
 	{"tab.give", person, args{"tab": "t1", "client": "observe"}},
 	{"workspace.rename", person, args{"workspace": "w1", "name": "Mine"}},

@@ -115,6 +115,7 @@ func (s sites) Arrived(address string) bool {
 	if onlyTyped(address) {
 		s.touched(s.tab)
 	}
+	s.saveSoon(s.tab.space)
 	defer s.broker.TabMoved(s.tab.id, access.Origin(address))
 	return s.mayBeAt(s.tab, address)
 }

@@ -90,10 +90,8 @@ func (s *Service) open(ctx context.Context, call *capability.Call, w access.Work
 	}
 	defer close(t.ready)
 	t.mention(call)
-	if !call.Person {
-		if err := t.page.AwaitBlank(ctx); err != nil {
-			return t, err
-		}
+	if err := t.page.AwaitBlank(ctx); err != nil {
+		return t, err
 	}
 	return t, first(t)
 }

@@ -81,7 +81,10 @@ func (s *Service) Close() error {
 	errs := make([]error, len(spaces))
 	var stopping sync.WaitGroup
 	for i, sp := range spaces {
-		stopping.Go(func() { errs[i] = s.stop(context.Background(), sp, nil) })
+		stopping.Go(func() {
+			s.saveAddresses(sp, true)
+			errs[i] = s.stop(context.Background(), sp, nil)
+		})
 	}
 	stopping.Wait()
 	return errors.Join(errs...)

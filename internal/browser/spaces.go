@@ -26,8 +26,9 @@ type space struct {
 	// profile is empty for one that is thrown away.
 	profile string
 	// Secrets are struck by workspace: struck everywhere, they would let one client test guesses at another's.
-	secrets evidence.Secrets
-	output  outputFolder
+	secrets   evidence.Secrets
+	output    outputFolder
+	addresses addressBook
 	// lifecycle is held to start or stop the space's own browser, and to open a tab in it.
 	lifecycle chan struct{}
 
@@ -42,6 +43,9 @@ func (s *Service) space(w access.Workspace) *space {
 	if s.spaces[w.ID] == nil {
 		sp := &space{id: w.ID, profile: s.profileOf(w), lifecycle: make(chan struct{}, 1)}
 		sp.output.saved, sp.output.makers = map[choice]string{}, map[string]string{}
+		if sp.profile != "" {
+			sp.addresses.path = filepath.Join(sp.profile, addressesName)
+		}
 		sp.output.dir = func() string {
 			now, _ := s.broker.Workspace("", w.ID) // one that has been removed keeps a name that it had
 			return s.options.OutputDir(cmp.Or(now.Name, w.Name))

@@ -230,6 +230,7 @@ func (s *Service) forget(t *tab) {
 		close(t.gone) // first, so that a call that Detach ends can tell why
 		t.page.Detach()
 		s.broker.TabClosed(t.id)
+		s.saveSoon(t.space)
 	}
 }
 

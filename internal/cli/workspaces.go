@@ -124,6 +124,8 @@ func tabsCommand() *cobra.Command {
 		return request{path: "tab.take", args: fields{"tab": args[0]}}
 	}), command("return TAB", "Hand a tab back to the agent that asked for your help", func(args []string) request {
 		return request{path: "tab.return", args: fields{"tab": args[0]}}
+	}), command("restore", "Open the last session's tabs again, as yours", func([]string) request {
+		return request{path: "tab.restore"}
 	}), command("close TAB", "Close a tab, whoever owns it", func(args []string) request {
 		return request{path: "tab.close", args: fields{"tab": args[0]}}
 	}))

@@ -41,7 +41,7 @@ func (m *model) check(t *rapid.T) {
 		got, _ := m.board.Surface(id)
 		want := Surface{
 			ID: id, Workspace: on.workspace, Owner: on.owner, Driver: got.Driver, Generation: on.generation, Loan: on.loan,
-			Free: !m.holds(on.owner), Frozen: on.frozen, MustLook: on.unseen,
+			Free: !m.holds(on.owner), Paused: on.paused, Frozen: on.frozen, MustLook: on.unseen,
 		}
 		for n := m.made; n > 0; n-- {
 			if older := m.tabs[fmt.Sprint("t", n)]; older != nil && older.family == on.family {

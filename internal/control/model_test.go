@@ -35,8 +35,8 @@ type family struct {
 
 type tab struct {
 	*family
-	id, workspace string
-	unseen        bool
+	id, workspace  string
+	unseen, paused bool
 }
 
 type call struct {

@@ -44,7 +44,7 @@ func expect(t *rapid.T, got, want error) bool {
 func (m *model) operations() map[string]func(*rapid.T) {
 	all := map[string]func(*rapid.T){
 		"": m.check, "add": m.add, "join": m.join, "remove": m.remove, "acquire": m.acquire, "hand": m.hand, "give": m.give,
-		"evict": m.evict, "dismiss": m.dismiss, "stop": m.stop, "sit": m.sit, "rise": m.rise,
+		"evict": m.evict, "dismiss": m.dismiss, "stop": m.stop, "pause": m.pause, "sit": m.sit, "rise": m.rise,
 		"wait": func(t *rapid.T) { <-time.After(pick(t, "for", time.Minute, 9*time.Minute, 10*time.Minute)) },
 	}
 	for n := range 3 {
@@ -100,7 +100,7 @@ func (m *model) rise(t *rapid.T) {
 func (m *model) place(f *family, workspace string, unseen bool) string {
 	m.made++
 	id := fmt.Sprint("t", m.made)
-	m.tabs[id] = &tab{f, id, workspace, unseen}
+	m.tabs[id] = &tab{f, id, workspace, unseen, false}
 	return id
 }
 
@@ -136,7 +136,7 @@ func (m *model) request(t *rapid.T) {
 	w, want := m.caller(t, on)
 	c := &call{tab: on, worker: w, use: pick(t, "use", Change, Look, Change, Look, Interrupt)}
 	if c.use != Look {
-		want = cmp.Or(want, when(on.frozen, ErrFrozen), when(on.owner != w, ErrNotOwner), when(on.unseen, ErrLookAgain))
+		want = cmp.Or(want, when(on.frozen, ErrFrozen), when(on.owner != w, ErrNotOwner), when(on.paused, ErrPaused), when(on.unseen, ErrLookAgain))
 	}
 	expect(t, m.board.Allows(w, on.id, c.use), want)
 	waiting := slices.DeleteFunc(slices.Clone(m.calls), func(o *call) bool { return o.tab != on || !o.waits() })
@@ -154,7 +154,7 @@ func (m *model) end(t *rapid.T) {
 	}
 	c := m.calls[at]
 	if c.running && pick(t, "looked", true, true, false) {
-		if c.turn.Looked(); c.fresh && c.tab.owner == c.worker {
+		if c.turn.Looked(); c.fresh && c.tab.owner == c.worker && !c.tab.paused {
 			c.tab.unseen = false
 		}
 	}
@@ -237,6 +237,24 @@ func (m *model) dismiss(t *rapid.T) {
 	}
 	for _, on := range m.tabs {
 		on.takeFrom(matches)
+	}
+}
+
+func (m *model) pause(t *rapid.T) {
+	on := m.tab(t)
+	on.paused, on.unseen = !on.paused && pick(t, "pause", false, true), true
+	m.board.SetPaused(on.id, on.paused)
+	for _, c := range m.calls {
+		if c.tab != on {
+			continue
+		}
+		c.fresh = false
+		switch stopped := on.paused && (c.use != Look || c.worker == on.owner); {
+		case stopped && c.running:
+			c.cut = ErrPaused
+		case stopped && c.waits():
+			c.refusal = ErrPaused
+		}
 	}
 }
 

@@ -216,6 +216,10 @@ func (p *Page) awaitRender(ctx context.Context, deadline time.Time) error {
 
 // AwaitBlank waits until a tab that Cohelm has created is ready to navigate.
 func (p *Page) AwaitBlank(ctx context.Context) error {
+	if locked(p, func() bool { return p.options.Passive }) { // a page that came before this is answered would go unannounced
+		_, err := ask(ctx, p, p.session, cdpage.Enable, cdpage.EnableParams{})
+		return err
+	}
 	_, err := onTop(ctx, p, func(d *document) (View, error) { return probe[View](ctx, p, d, "viewState", nil) })
 	return err
 }
@@ -241,6 +245,11 @@ func (p *Page) Load(ctx context.Context, address string) error {
 		_, err = p.until(ctx, time.Now().Add(navigationLimit), func() bool { return p.frames[p.id].url != access.Blank && p.nav.phase == idle })
 	}
 	return err
+}
+
+// Head sends a tab on its way to an address, and does not wait.
+func (p *Page) Head(address string) {
+	cdp.Send(p.session, cdpage.Navigate, cdpage.NavigateParams{URL: address})
 }
 
 // Reload loads the page again.
