@@ -40,6 +40,7 @@ type Service struct {
 	broker            *access.Broker
 	store             *store.Store
 	tabIDs, cursorIDs *store.Counter
+	followed          followed
 
 	mu        sync.Mutex // guards the fields below; never held while waiting for a browser
 	spaces    map[string]*space

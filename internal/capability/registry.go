@@ -7,6 +7,7 @@ package capability
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -49,6 +50,9 @@ type Spec struct {
 	Deferred bool
 	// Live lets a capability that only looks be subscribed to.
 	Live bool
+	// Unrecorded is for what the person does many times a second, and which changes nobody's authority.
+	// The door treats it as a look: no op, nothing in the journal, no Recheck.
+	Unrecorded bool
 }
 
 // An Audience says who may call a capability.
@@ -66,6 +70,8 @@ type Capability struct {
 	Spec
 	Schema *jsonschema.Schema
 	run    func(context.Context, *Call, []byte) (Reply, error)
+	// streams is set by AddStream.
+	streams bool
 }
 
 // Tool returns the capability's name as an MCP tool.
@@ -113,12 +119,21 @@ func Add[A any](r *Registry, spec Spec, handler func(context.Context, *Call, A) 
 	if r.Lookup(spec.Path) != nil || spec.Needs == "" && spec.For != Person {
 		panic(fmt.Sprintf("capability %s is declared twice, or needs no permission", spec.Path))
 	}
+	if spec.Unrecorded {
+		if spec.For != Person {
+			panic(fmt.Sprintf("capability %s would let a client act off the record", spec.Path))
+		}
+		spec.Effect = Looks
+	}
 	r.all = append(r.all, &Capability{
 		Spec:   spec,
 		Schema: schemaOf(reflect.TypeFor[A](), spec.Effect),
 		run: func(ctx context.Context, call *Call, raw []byte) (Reply, error) {
 			var args A
-			if err := json.Unmarshal(raw, &args); err != nil {
+			err := json.Unmarshal(raw, &args)
+			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok { // conform does not look inside objects
+				return Reply{}, Fail(InvalidArgument, "%.60s has the wrong type", wrong.Field).Then("see the schema of %s", spec.Path)
+			} else if err != nil {
 				return Reply{}, fmt.Errorf("decoding checked arguments: %w", err)
 			}
 			return handler(ctx, call, args)

@@ -85,9 +85,13 @@ func (s Session) WatchTools(ctx context.Context, send func([]Tool)) {
 // Subscribe sends the result of a capability that only looks, and again whenever
 // its data changes, until ctx ends or the result is an error. Each is a call of
 // its own, with every check. A slow receiver misses states, and holds up nobody.
+// A stream is one call, and sends what its handler pushes.
 func (s Session) Subscribe(ctx context.Context, path string, args json.RawMessage, send func(Result)) {
 	r := s.Registry
-	if c := r.Lookup(path); c != nil && !c.Live {
+	if c := r.Lookup(path); c != nil && c.streams {
+		r.stream(ctx, s.Caller, path, args, send)
+		return
+	} else if c != nil && !c.Live {
 		send(Refusal(Fail(InvalidArgument, "%s cannot be subscribed to", c.Path).Then("call it")))
 		return
 	}

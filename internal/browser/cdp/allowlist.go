@@ -72,4 +72,11 @@ var allowed = map[string]bool{
 	"Target.getTargetInfo":         true,
 	"Target.getTargets":            true,
 	"Target.setAutoAttach":         true,
+
+	// The live view.
+	"Input.imeSetComposition":   true,
+	"Page.screencastFrameAck":   true,
+	"Page.startScreencast":      true,
+	"Page.stopScreencast":       true,
+	"Target.setDiscoverTargets": true,
 }

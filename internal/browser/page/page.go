@@ -76,6 +76,7 @@ type Page struct {
 	id      proto.FrameID // of the target, and of its main frame
 	session *cdp.Session
 	options Options
+	live    live
 	// inputs is touched only by the caller whose turn it is.
 	inputs int
 

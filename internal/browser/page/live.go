@@ -1,0 +1,60 @@
+package page
+
+import (
+	"context"
+	"sync"
+
+	cdpage "github.com/chromedp/cdproto/page"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+// live is what a tab keeps for the person who uses it without its window. The
+// methods behind it need no turn, and may run beside any other. The zero value is ready.
+type live struct {
+	screencast screencast
+	relay      relay
+	follow     sync.Once
+}
+
+// Follow has changed called, on the connection's reader, after each change of
+// the tab's address or dialog. Only the first call counts.
+func (p *Page) Follow(changed func()) {
+	p.live.follow.Do(func() {
+		cdp.On(p.session, cdpage.JavascriptDialogOpening, func(cdpage.EventJavascriptDialogOpening) { changed() })
+		cdp.On(p.session, cdpage.JavascriptDialogClosed, func(cdpage.EventJavascriptDialogClosed) { changed() })
+		cdp.On(p.session, cdpage.FrameNavigated, func(cdpage.EventFrameNavigated) { changed() })
+		cdp.On(p.session, cdpage.NavigatedWithinDocument, func(cdpage.EventNavigatedWithinDocument) { changed() })
+	})
+}
+
+// Route finds the way to an address, or "back", "forward" or "reload". setOff starts on it, and does not wait.
+func (p *Page) Route(ctx context.Context, to string) (setOff func(), err error) {
+	switch {
+	case to == "back":
+		return p.routeInHistory(ctx, -1)
+	case to == "forward":
+		return p.routeInHistory(ctx, 1)
+	case to == "reload" && p.Crashed():
+		to = p.URL()
+	case to == "reload":
+		return func() { cdp.Send(p.session, cdpage.Reload, cdpage.ReloadParams{}) }, nil
+	}
+	return func() { cdp.Send(p.session, cdpage.Navigate, cdpage.NavigateParams{URL: to}) }, nil
+}
+
+func (p *Page) routeInHistory(ctx context.Context, step int64) (setOff func(), err error) {
+	history, err := cdp.Call(ctx, p.session, cdpage.GetNavigationHistory, cdp.None)
+	if err != nil {
+		return nil, err
+	}
+	index := history.CurrentIndex + step
+	if index < 0 || index >= int64(len(history.Entries)) || index == 0 && history.Entries[0].URL == access.Blank {
+		return nil, capability.Fail(capability.NavigationFailed, "this tab's history has no page in that direction").Then("go to a url")
+	}
+	return func() {
+		cdp.Send(p.session, cdpage.NavigateToHistoryEntry, cdpage.NavigateToHistoryEntryParams{EntryID: history.Entries[index].ID})
+	}, nil
+}

@@ -1,0 +1,115 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+const (
+	// longestRelay bounds the events that wait for a page.
+	longestRelay = 4096
+	// relayPatience is how long an event waits for the page to take the one before it.
+	relayPatience = time.Second
+)
+
+// A relay passes the person's events to the page, in their order.
+type relay struct {
+	mu      sync.Mutex // guards the fields below
+	queue   []Event
+	pumping bool
+	// releases would undo what is held: keys, buttons and a composition. pointer is where buttons would be let go.
+	releases []Event
+	pointer  Point
+
+	// Only the pump touches these: the way that the last event took, and its answer.
+	channel channel
+	taken   <-chan struct{}
+}
+
+// Relay queues events that have passed CheckEvents, and does not wait for the page.
+func (p *Page) Relay(events []Event) error {
+	r := &p.live.relay
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.queue)+len(events) > longestRelay {
+		return capability.Fail(capability.LimitReached, "at most %d events may wait for the page; none of these was sent", longestRelay).
+			Then("send fewer, or wait until the page answers")
+	}
+	for _, e := range events {
+		r.noteLocked(e)
+	}
+	p.enqueueLocked(events)
+	return nil
+}
+
+// letGo releases whatever the person's events have left held.
+func (p *Page) letGo() {
+	r := &p.live.relay
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range slices.Backward(r.releases) {
+		e.X, e.Y = r.pointer.X, r.pointer.Y
+		p.enqueueLocked([]Event{e})
+	}
+	r.releases = nil
+}
+
+// noteLocked keeps track of what is held.
+func (r *relay) noteLocked(e Event) {
+	var release Event
+	switch channels[e.Type] {
+	case byPointer:
+		if r.pointer = (Point{e.X, e.Y}); e.Type == "move" || e.Type == "wheel" {
+			return
+		}
+		release = Event{Type: "up", Button: string(e.button().name)}
+	case byKeyboard:
+		release = Event{Type: "keyup", Key: e.Key, Code: e.Code, KeyCode: e.KeyCode}
+	case byInputMethod:
+		release = Event{Type: "compose"}
+	}
+	r.releases = slices.DeleteFunc(r.releases, func(held Event) bool {
+		return held.Type == release.Type && held.Button == release.Button && cmp.Or(held.Code, held.Key) == cmp.Or(release.Code, release.Key)
+	})
+	if holds := e.Type == "down" || e.Type == "keydown" || e.Type == "compose" && e.Text != ""; holds && len(r.releases) < longestRelay {
+		r.releases = append(r.releases, release)
+	}
+}
+
+func (p *Page) enqueueLocked(events []Event) {
+	r := &p.live.relay
+	if r.queue = append(r.queue, events...); !r.pumping {
+		r.pumping = true
+		go p.pump()
+	}
+}
+
+// pump sends the queue, and ends when it is empty. A tab that has closed answers at once, so the pump does not outlast it.
+func (p *Page) pump() {
+	r := &p.live.relay
+	for e, more := r.next(); more; e, more = r.next() {
+		// A key would overtake the click that gives its field the focus.
+		if r.taken != nil && r.channel != channels[e.Type] && p.Trouble() == nil {
+			select {
+			case <-r.taken:
+			case <-time.After(relayPatience):
+			}
+		}
+		r.channel, r.taken = channels[e.Type], e.send(p.session).Done()
+	}
+}
+
+func (r *relay) next() (e Event, more bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.queue) == 0 {
+		r.queue, r.pumping = nil, false
+		return Event{}, false
+	}
+	e, r.queue = r.queue[0], r.queue[1:]
+	return e, true
+}
