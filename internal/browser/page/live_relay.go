@@ -99,6 +99,9 @@ func (p *Page) pump() {
 			case <-time.After(relayPatience):
 			}
 		}
+		if e.mayOpenList() && p.Trouble() == nil {
+			p.readyLists()
+		}
 		r.channel, r.taken = channels[e.Type], e.send(p.session).Done()
 	}
 }
