@@ -93,7 +93,7 @@ func (s *Service) inputForPerson(_ context.Context, call *capability.Call, a liv
 		return capability.Reply{}, err
 	}
 	if slices.ContainsFunc(a.Events, func(e page.Event) bool { return e.Type != "move" }) {
-		s.personActs(t, false)
+		s.touched(t)
 	}
 	return capability.Reply{}, t.page.Relay(a.Events)
 }
@@ -118,7 +118,7 @@ func (s *Service) goForPerson(ctx context.Context, call *capability.Call, a live
 	if err != nil {
 		return capability.Reply{}, err
 	}
-	s.personActs(t, true)
+	s.touched(t)
 	setOff()
 	return capability.Reply{Head: t.id + " · on its way"}, nil
 }
@@ -128,7 +128,7 @@ func (s *Service) answerForPerson(ctx context.Context, call *capability.Call, a 
 	if err != nil {
 		return capability.Reply{}, err
 	}
-	s.personActs(t, false)
+	s.touched(t)
 	if err := t.page.AnswerDialog(ctx, a.Accept, a.Text); err != nil {
 		return capability.Reply{}, err
 	}

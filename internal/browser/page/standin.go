@@ -1,4 +1,0 @@
-package page
-
-// Engage switches on what the console and the network records need.
-func (p *Page) Engage() {}
