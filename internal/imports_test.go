@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/cli"},
 	{"internal/demo", "internal/connect"},
 	{"internal/daemon"},
-	{"internal/httpserver"},
+	{"internal/httpserver", "internal/deskserver"},
 	{"internal/mcpserver", "internal/remote"},
 	{"internal/browser", "internal/manage", "internal/wire"},
 	{"internal/browser/page"},

@@ -29,6 +29,8 @@ type Caller struct {
 	access.Identity
 	// Person is set for the person, who has no Identity.
 	Person bool
+	// Desk is set for the person in the Desk, where no agent could have typed the call.
+	Desk bool
 	// Seat names the connection's default worker, if it has one of its own.
 	Seat string
 }

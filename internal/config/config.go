@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,7 @@ type Config struct {
 	Limits    Limits    `toml:"limits"`
 	Approvals Approvals `toml:"approvals"`
 	HTTP      HTTP      `toml:"http"`
+	Desk      Desk      `toml:"desk"`
 }
 
 // Browser says how browsers are run.
@@ -61,6 +63,12 @@ type HTTP struct {
 	TLSKey  string `toml:"tls_key"`
 }
 
+// Desk says where the Desk is served.
+type Desk struct {
+	// Listen is a loopback address with a port, or empty for any free port.
+	Listen string `toml:"listen"`
+}
+
 // MaxWorkers is the most that a limit on workers can be.
 const MaxWorkers = 256
 
@@ -84,6 +92,7 @@ func accepted() map[string]string {
 	words := map[string]string{
 		"browser.args":     `a list of flags, such as ["--lang=de"]`,
 		"browser.headless": "true or false",
+		"desk.listen":      `a loopback address, such as "127.0.0.1:7411"`,
 		"http.listen":      `an address, such as "127.0.0.1:7410"`,
 		"http.tls_cert":    "a file's path, in quotes",
 		"http.tls_key":     "a file's path, in quotes",
@@ -91,7 +100,7 @@ func accepted() map[string]string {
 	for key, n := range (Config{}).numbers() {
 		words[key] = fmt.Sprintf("a whole number from %d to %d", n.low, n.high)
 	}
-	for _, table := range []string{"browser", "limits", "approvals", "http"} {
+	for _, table := range []string{"browser", "limits", "approvals", "http", "desk"} {
 		words[table] = "a table, written [" + table + "]"
 	}
 	return words
@@ -141,6 +150,9 @@ func (c Config) invalidKey() string {
 		if !strings.HasPrefix(arg, "--") {
 			return "browser.args"
 		}
+	}
+	if at, err := netip.ParseAddrPort(c.Desk.Listen); c.Desk.Listen != "" && (err != nil || !at.Addr().IsLoopback()) {
+		return "desk.listen"
 	}
 	numbers := c.numbers()
 	for _, key := range slices.Sorted(maps.Keys(numbers)) {

@@ -95,6 +95,11 @@ func serve(ctx context.Context, c *core, o Options) error {
 	if network != nil {
 		defer network.Close()
 	}
+	desk, err := newDesk(c.registry, o)
+	if err != nil {
+		return err
+	}
+	defer desk.close()
 	socket, err := o.Home.Listen()
 	if err != nil {
 		return err
@@ -105,7 +110,7 @@ func serve(ctx context.Context, c *core, o Options) error {
 
 	api := httpserver.New(c.registry, httpserver.Options{Version: o.Version, OwnerToken: owner, AskToPair: c.manage.AskToPair})
 	var servers []*http.Server
-	for listener, handler := range map[net.Listener]http.Handler{socket: api.Private(), network: api.Network()} {
+	for listener, handler := range map[net.Listener]http.Handler{socket: api.Private(), network: api.Network(), desk.listener: desk} {
 		if listener != nil {
 			server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 16 << 10}
 			servers = append(servers, server)
