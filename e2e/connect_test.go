@@ -40,7 +40,7 @@ func textOf(t *testing.T, path string) reply {
 }
 
 func TestConnectPreviewsAppliesAndRemoves(t *testing.T) {
-	m := newMachine(t, "")
+	m := newDesk(t, "")
 	file := m.hostFile(t, ".codex/config.toml", codexSettings)
 	skill := filepath.Join(m.home, ".codex/skills/cohelm/SKILL.md")
 	untouched := func(after string) {
@@ -54,7 +54,7 @@ func TestConnectPreviewsAppliesAndRemoves(t *testing.T) {
 	out.has(file, skill, `+args = ["mcp", "--client", "codex"]`, "browse", "--apply").lacks("s3cret")
 	untouched("a preview")
 
-	// No daemon runs, so the files are written and the host is left to ask for pairing.
+	// There is no Desk to confirm it in, so the files are written and the host is left to ask for pairing.
 	out, _ = m.exits(t, 0, "connect", "codex", "--apply")
 	out.has("did not pair Codex", "--trust-cli", "first use")
 	if textOf(t, out.find(`backup: (.*)\)`)).text != codexSettings {
@@ -126,7 +126,7 @@ func (m *machine) codexServers(t *testing.T) []codexServer {
 }
 
 func TestCodexReadsWhatConnectWrote(t *testing.T) {
-	m := newMachine(t, "")
+	m := newDesk(t, "")
 	m.hostFile(t, ".codex/config.toml", strings.ReplaceAll(codexSettings, "\n", "\r\n"))
 	m.exits(t, 0, "connect", "codex", "--apply")
 	servers := m.codexServers(t)

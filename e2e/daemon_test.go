@@ -119,7 +119,6 @@ func TestClientsStartOneDaemon(t *testing.T) {
 	s.do("session.status", nil)
 	d.run("stop")
 	d.fails("status")
-	d.fails("pair", "bob").has("not running")
 	_, err := s.session.ListTools(t.Context(), nil)
 	must(t, err)
 	d.launch("--headless", "--trust-cli")

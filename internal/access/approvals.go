@@ -10,6 +10,9 @@ import (
 // Pairing stands for the permission in the question of a client that is not paired.
 const Pairing Permission = "pairing"
 
+// Confirm stands for the permission in the question whether the person is behind a command that widens authority. It has no client.
+const Confirm Permission = "confirm"
+
 const (
 	// AnswerWithin is how long a question waits for the person, and then an answer for its call to be repeated.
 	AnswerWithin = 30 * time.Minute
@@ -28,6 +31,8 @@ type Question struct {
 	Origin     string     `json:"origin,omitempty"`
 	// Inside is the origin of the page in which a frame of Origin is embedded.
 	Inside string `json:"inside,omitempty"`
+	// Command says what the command to Confirm would do.
+	Command string `json:"command,omitempty"`
 	// Binding stands for the rest of what the call resolved to: document, element, arguments.
 	Binding string `json:"-"`
 }
@@ -35,6 +40,8 @@ type Question struct {
 // String puts the question to the person.
 func (q Question) String() string {
 	switch {
+	case q.Permission == Confirm:
+		return q.Command
 	case q.Permission == Pairing:
 		return q.Client + " asks to be paired"
 	case q.Permission == Visit && q.Inside != "":
@@ -130,9 +137,12 @@ func (b *Broker) Raise(q Question, action string, within time.Duration) (a *Appr
 	return a, true, nil
 }
 
-// checkAboutLocked refuses a question whose client or workspace has gone. It needs no share, because a tab may be lent.
+// checkAboutLocked refuses a question about the Desk, or whose client or workspace has gone. It needs no share, because a tab may be lent.
 func (b *Broker) checkAboutLocked(q Question) error {
-	if q.Permission != Pairing && b.clients[q.Client] == nil {
+	if q.Permission == Visit && b.Forbidden(q.Origin) {
+		return refuse(ErrInvalid, "agents never open the Desk")
+	}
+	if q.Permission != Pairing && q.Permission != Confirm && b.clients[q.Client] == nil {
 		return refuse(ErrNotFound, "the client has been revoked")
 	}
 	if _, err := b.workspaceLocked(q.Workspace); q.Workspace != "" {
@@ -201,6 +211,13 @@ func (b *Broker) Decide(a *Approval, answer Answer) (Answer, error) {
 	}
 	if answer != Refused && (!answer.Allows() || a.Permission == Pairing) || answer == ForWorker && a.Worker == "" {
 		return "", refuse(ErrInvalid, "%.20q cannot answer %s", answer, a.ID)
+	}
+	if a.Permission == Confirm { // the command that waits has the answer, and no other gets it
+		if answer != Refused {
+			answer = Once
+		}
+		b.settleLocked(a, answer)
+		return answer, nil
 	}
 	if answer.Allows() && IsLocal(a.Inside) {
 		answer = Once

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cohelm/cohelm/internal/store"
 	"github.com/cohelm/cohelm/internal/wake"
@@ -45,6 +46,7 @@ type Broker struct {
 	store                     *store.Store
 	options                   Options
 	workspaceIDs, approvalIDs *store.Counter
+	deskPort                  atomic.Pointer[string]
 
 	mu         sync.Mutex // guards the fields below; held while storing, never while waiting for the person
 	stopped    bool

@@ -53,8 +53,14 @@ func SiteQuestion(client, worker string, at Place, address string) access.Questi
 	return access.Question{Client: client, Worker: worker, Permission: access.Visit, Workspace: at.Workspace, Tab: at.Tab, Origin: access.Origin(address)}
 }
 
+// Forbidden reports whether an address is the Desk's, which no grant or loan opens to an agent.
+func (r *Registry) Forbidden(address string) bool { return r.Broker.Forbidden(address) }
+
 // MayVisit reports whether a worker may have a tab at an address, or act in a frame there, without asking.
 func (r *Registry) MayVisit(client, worker string, at Place, address string) bool {
+	if r.Forbidden(address) {
+		return false
+	}
 	if access.IsLocal(address) {
 		return true
 	}
@@ -81,7 +87,7 @@ func (c *Call) RequireSite(at Place, address string) error {
 			}
 		}
 	}
-	if q.Origin == "" || r.Broker.FixedSites() != nil {
+	if q.Origin == "" || r.Forbidden(address) || r.Broker.FixedSites() != nil {
 		return r.SiteRefusal(what, address)
 	}
 	err := c.settle(q)
@@ -95,7 +101,9 @@ func (c *Call) RequireSite(at Place, address string) error {
 // SiteRefusal is the error for an address that a client is kept from.
 func (r *Registry) SiteRefusal(what, address string) *Error {
 	next := "go on without it; browser_navigate to its address asks the person"
-	if r.Broker.FixedSites() != nil {
+	if r.Forbidden(address) {
+		next = "go on without it: it is the Desk, which is the person's alone"
+	} else if r.Broker.FixedSites() != nil {
 		next = "stay on the allowed sites (session.status lists them); the person can add one with --allow-site"
 	}
 	return Fail(SiteNotAllowed, "%s a site that is not allowed", what).Then("%s", next).Quoting(Clip(address, 300))
@@ -127,6 +135,9 @@ func refusedBy(q access.Question) error {
 
 // ask puts a question and waits for a while. It returns nil when the handler should try again.
 func (c *Call) ask(ctx context.Context, q access.Question) error {
+	if q.Permission == access.Confirm {
+		return c.confirm(ctx, q)
+	}
 	r := c.registry
 	host, _ := ctx.Value(askerKey{}).(Asker)
 	if r.Isolated && host == nil {
@@ -186,7 +197,7 @@ func timeLeft(ctx context.Context) time.Duration {
 
 // Pending is the error of a call that has waited for the person in vain. It says what was done, and what to do after a yes.
 func (r *Registry) Pending(a *access.Approval, done, afterwards string) *Error {
-	how := "the person answers with cohelm approvals allow " + a.ID
+	how := "the person answers in the Desk, or with cohelm approvals allow " + a.ID
 	if r.Isolated {
 		how = "the host is asking the person"
 	}

@@ -132,16 +132,6 @@ func (c *Call) Remedy(flag string) string {
 	return fmt.Sprintf("with cohelm clients set %s %s", c.Client, flag)
 }
 
-// Widen refuses a change that widens authority, unless the person is known to be behind it.
-func (c *Call) Widen() error {
-	if c.Desk || c.Person && c.registry.TrustCLI {
-		return nil
-	}
-	c.Undispatch()
-	return Fail(Denied, "this widens what agents may do, and this daemon does not take that from a command line, where an agent could have typed it").
-		Then("run cohelm stop, then cohelm serve --trust-cli in a terminal of your own, and repeat the command; an agent's question comes anew, with another id, when it repeats its call")
-}
-
 // Admit counts the call's worker against the limits. A handler calls it before it uses a surface.
 func (c *Call) Admit() error { return c.AdmitWorker(c.Worker) }
 

@@ -23,6 +23,8 @@ func Main(args []string) int {
 	root := &cobra.Command{
 		Use:           "cohelm",
 		Short:         "Cohelm lets AI agents drive a real browser over MCP",
+		Long:          "Cohelm lets AI agents drive a real browser over MCP.\nWith no command, it opens the Desk and a tab of your own.",
+		RunE:          begin,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -42,7 +44,7 @@ func Main(args []string) int {
 		workspacesCommand(), shareCommand(), unshareCommand(), sitesCommand(), approvalsCommand())
 	group("What agents are doing", deskCommand(), tabsCommand(), logCommand(),
 		command("stop-all", "Stop all agents at once, until resume", func([]string) request { return request{path: "control.stop"} }),
-		command("resume", "Let stopped agents go on", func([]string) request { return request{path: "control.resume", passive: true} }))
+		command("resume", "Let stopped agents go on", func([]string) request { return request{path: "control.resume"} }))
 	group("The daemon", serveCommand(), statusCommand(), stopCommand())
 	root.AddCommand(demoCommand(), doctorCommand(), &cobra.Command{
 		Use:   "version",

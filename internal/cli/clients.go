@@ -22,7 +22,7 @@ func pairCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "pair NAME", Short: "Pair a client, and print its host's configuration", Args: exactly("pair NAME"),
 		Long: "Pair a client, and print its host's configuration. It can only read, and only what you share, unless you give it a policy.\n" +
-			"For one that is paired, this changes its policy. The daemon must run with --trust-cli.",
+			"For one that is paired, this changes its policy. You confirm it in the Desk, unless the daemon runs with --trust-cli.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var client manage.ClientInfo
 			said, err := pairing(args[0], &policy, newToken).send(cmd.Context(), &client)
@@ -40,7 +40,7 @@ func pairCommand() *cobra.Command {
 }
 
 func pairing(name string, policy *policyFlags, newToken bool) request {
-	return request{path: "client.pair", args: manage.PairArgs{Name: name, Edit: policy.edit(), Initial: policy.initial, NewToken: newToken}, passive: true}
+	return request{path: "client.pair", args: manage.PairArgs{Name: name, Edit: policy.edit(), Initial: policy.initial, NewToken: newToken}}
 }
 
 func hostEntry(name string) ([]byte, error) {
@@ -96,7 +96,7 @@ func approvalsCommand() *cobra.Command {
 	var policy policyFlags
 	var scope string
 	allow := command("allow ID", "Allow what a question asks for; a pairing also takes a policy", func(args []string) request {
-		return request{path: "approval.allow", args: manage.AllowArgs{ID: args[0], For: scope, Edit: policy.edit()}, passive: true}
+		return request{path: "approval.allow", args: manage.AllowArgs{ID: args[0], For: scope, Edit: policy.edit()}}
 	})
 	allow.Flags().StringVar(&scope, "for", "once", "how long it holds: once, worker, always or any-site")
 	policy.add(allow, "observe")
@@ -111,9 +111,9 @@ func approvalsCommand() *cobra.Command {
 
 func sitesCommand() *cobra.Command {
 	var workspace string
-	edit := func(verb, short, usage string, widens bool) *cobra.Command {
+	edit := func(verb, short, usage string) *cobra.Command {
 		cmd := command(verb+" CLIENT SITE", short, func(args []string) request {
-			return request{path: "site." + verb, args: manage.SiteArgs{Client: args[0], Site: args[1], Workspace: workspace}, passive: widens}
+			return request{path: "site." + verb, args: manage.SiteArgs{Client: args[0], Site: args[1], Workspace: workspace}}
 		})
 		cmd.Flags().StringVar(&workspace, "workspace", "", usage)
 		return cmd
@@ -122,6 +122,6 @@ func sitesCommand() *cobra.Command {
 		path: "site.list", heads: "CLIENT WORKSPACE SITE PERMISSION LASTS", empty: "No site is trusted. Allow an approval --for always, or run cohelm sites trust.",
 		row: func(g access.Grant) []any { return []any{g.Client, g.Workspace, g.Site, g.Permission, g.Lasts()} },
 	},
-		edit("trust", "Let a client open a site: https://example.com, *.example.com or any-site", "in this `WORKSPACE` (default the client's own)", true),
-		edit("forget", "Drop a client's grants for a site", "only in this `WORKSPACE`", false))
+		edit("trust", "Let a client open a site: https://example.com, *.example.com or any-site", "in this `WORKSPACE` (default the client's own)"),
+		edit("forget", "Drop a client's grants for a site", "only in this `WORKSPACE`"))
 }

@@ -88,6 +88,15 @@ func (c connection) preview(policy *policyFlags) error {
 	if err != nil {
 		return err
 	}
+	c.show(changes)
+	c.say(fmt.Sprintf("Would pair %s as the client %s: %s", c.host.Title, c.host.Name, allowed))
+	c.say("A client that is paired already keeps its policy, unless you pass a policy flag.")
+	c.say("Nothing was changed. Add --apply to do this.")
+	return nil
+}
+
+// show says what changes would do.
+func (c connection) show(changes []connect.Change) {
 	verbs := map[connect.Action]string{connect.Keep: "Would keep", connect.Create: "Would create", connect.Edit: "Would back up and edit"}
 	for _, change := range changes {
 		c.say(verbs[change.Action()] + " " + change.Path)
@@ -95,10 +104,6 @@ func (c connection) preview(policy *policyFlags) error {
 		c.say(change.Note)
 		fmt.Fprintln(c.out)
 	}
-	c.say(fmt.Sprintf("Would pair %s as the client %s: %s", c.host.Title, c.host.Name, allowed))
-	c.say("A client that is paired already keeps its policy, unless you pass a policy flag.")
-	c.say("Nothing was changed. Add --apply to do this.")
-	return nil
 }
 
 func (c connection) apply(ctx context.Context, policy *policyFlags) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -26,8 +27,7 @@ func homeDir() (home.Dir, error) {
 type request struct {
 	path string
 	args any
-	// passive keeps it from starting a daemon: because it asks about the daemon, or
-	// because it widens authority, which a daemon that it started would refuse.
+	// passive keeps it from starting a daemon, because it asks about the daemon.
 	passive bool
 }
 
@@ -51,6 +51,7 @@ func (r request) send(ctx context.Context, data any) (text string, err error) {
 	if err != nil {
 		return "", err
 	}
+	ctx = remote.OnWaiting(ctx, func() { fmt.Fprintln(os.Stderr, "waiting for you to confirm this in the Desk") })
 	person := remote.New(dir, "")
 	defer person.Close()
 	result, err := person.Call(ctx, r.path, args, data)
@@ -74,7 +75,7 @@ func (r request) send(ctx context.Context, data any) (text string, err error) {
 type notRunning struct{}
 
 func (notRunning) Error() string {
-	return "the daemon is not running\nnext: start it with cohelm serve; with --trust-cli it also takes the commands that widen what agents may do"
+	return "the daemon is not running\nnext: start it with cohelm, or in the foreground with cohelm serve"
 }
 
 // tell makes the request, and prints its answer.

@@ -17,19 +17,25 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	var headless, trust, background bool
+	var headless, trust, background, greet bool
 	var listen string
 	var workers int
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the daemon in the foreground",
 		Long: "Run the daemon that all agents share, in the foreground. cohelm mcp and cohelm call start one when there is none.\n" +
-			"Commands that widen what agents may do, such as pair and approvals allow, need --trust-cli.",
+			"Commands that widen what agents may do, such as pair and approvals allow, wait for a click in the Desk, unless you pass --trust-cli.\n" +
+			"With no display, it prints a one-time link to the Desk.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			o := daemon.Options{Version: version(), TrustCLI: trust, Ready: func(status daemon.Status) {
-				if !background {
-					printStatus(cmd.OutOrStdout(), status)
+			o := daemon.Options{Version: version(), TrustCLI: trust, Hosts: hostFiles{}, Ready: func(status daemon.Status, link func() string) {
+				switch out := cmd.OutOrStdout(); {
+				case greet:
+					fmt.Fprintln(out, link())
+				case !background:
+					if printStatus(out, status); !chromium.HasDisplay() {
+						printLink(out, link())
+					}
 				}
 			}}
 			if o.Home, err = homeDir(); err != nil {
@@ -62,7 +68,8 @@ func serveCommand() *cobra.Command {
 	f.StringVar(&listen, "listen", "", "also serve MCP at /mcp and calls at /api/call/ on `ADDR`, such as 127.0.0.1:7410")
 	f.IntVar(&workers, "max-workers", 0, "admit `N` workers in all (default limits.workers, which is 16)")
 	f.BoolVar(&background, "background", false, "print nothing")
-	_ = f.MarkHidden("background") // it is declared above
+	f.BoolVar(&greet, "greet", false, "print a link to the Desk alone, for the cohelm command that starts this one")
+	_ = errors.Join(f.MarkHidden("background"), f.MarkHidden("greet")) // they are declared above
 	return cmd
 }
 
@@ -74,7 +81,7 @@ func printStatus(out io.Writer, s daemon.Status) {
 		unless(!s.Headless, "headless: browsers show no window"),
 		unless(s.Listen == "", "listening on "+s.Listen+" for clients with a token"),
 		unless(!s.TrustCLI, "trusting the command line: any process of this user can widen what agents may do"),
-		unless(s.TrustCLI, "it takes no pairing or approval: for that, cohelm stop, then cohelm serve --trust-cli"),
+		unless(s.TrustCLI, "commands that widen what agents may do wait for a click in the Desk"),
 		unless(!s.Stopped, "all agents are stopped, until cohelm resume"),
 		unless(s.Approvals == 0, capability.Count(s.Approvals, "question")+" for you: see cohelm approvals"),
 	))

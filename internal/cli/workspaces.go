@@ -110,7 +110,7 @@ func tabsCommand() *cobra.Command {
 	})
 	open.Flags().StringVar(&workspace, "workspace", "", "in this `WORKSPACE` (default Personal)")
 	give := command("give TAB CLIENT", "Lend a tab and its popups to a client, without sharing its workspace", func(args []string) request {
-		return request{path: "tab.give", args: fields{"tab": args[0], "client": args[1], "to": worker, "read": read}, passive: true}
+		return request{path: "tab.give", args: fields{"tab": args[0], "client": args[1], "to": worker, "read": read}}
 	})
 	give.Flags().StringVar(&worker, "worker", "", "to the worker with this `NAME` (default the one that called last)")
 	give.Flags().BoolVar(&read, "read", false, "only to read")

@@ -20,6 +20,7 @@ import (
 	"github.com/cohelm/cohelm/internal/control"
 	"github.com/cohelm/cohelm/internal/home"
 	"github.com/cohelm/cohelm/internal/httpserver"
+	"github.com/cohelm/cohelm/internal/manage"
 )
 
 // farewell is how long the last answers may take to leave.
@@ -33,8 +34,10 @@ type Options struct {
 	TrustCLI bool
 	// OutputDir has a folder for each workspace.
 	OutputDir string
-	// Ready is called once the daemon answers.
-	Ready func(Status)
+	// Hosts connects hosts for the Desk.
+	Hosts manage.Hosts
+	// Ready is called once the daemon answers. It can make a link to the Desk, for whoever started the daemon.
+	Ready func(status Status, link func() string)
 }
 
 // Status is the state of the daemon.
@@ -107,8 +110,11 @@ func serve(ctx context.Context, c *core, o Options) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	status := addLifecycle(c.registry, o, address, func() { stop(nil) })
+	c.manage.AddHosts(o.Hosts)
 
-	api := httpserver.New(c.registry, httpserver.Options{Version: o.Version, OwnerToken: owner, AskToPair: c.manage.AskToPair})
+	api := httpserver.New(c.registry, httpserver.Options{
+		Version: o.Version, OwnerToken: owner, AskToPair: c.manage.AskToPair, Summon: desk.summon, Count: c.manage.Count,
+	})
 	var servers []*http.Server
 	for listener, handler := range map[net.Listener]http.Handler{socket: api.Private(), network: api.Network(), desk.listener: desk} {
 		if listener != nil {
@@ -118,7 +124,7 @@ func serve(ctx context.Context, c *core, o Options) error {
 		}
 	}
 	slog.Info("the daemon is ready", "version", o.Version, "pid", os.Getpid(), "listen", address, "trust_cli", o.TrustCLI)
-	o.Ready(status())
+	o.Ready(status(), desk.Link)
 	<-ctx.Done()
 
 	c.registry.Shut()

@@ -6,6 +6,7 @@ package deskserver
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -46,6 +47,7 @@ func New(registry *capability.Registry, options Options) *Server {
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.mux.HandleFunc("POST /api/session", s.signIn)
 	s.mux.HandleFunc("GET /ws", s.socket)
+	s.mux.HandleFunc("GET "+lobbyPath, lobby)
 	s.mux.HandleFunc("GET /", s.asset)
 	return s
 }
@@ -61,6 +63,16 @@ func (s *Server) Close() {
 // Link returns an address that lets one browser in, once, within LinkLife.
 // The code is in the fragment, which no request or Referer carries.
 func (s *Server) Link() string { return "http://" + s.Address + "/#" + s.keys.newCode() }
+
+const lobbyPath = "/opening"
+
+// Lobby returns the address of a blank page of the Desk's origin, for a window to wait on until it is given a link.
+func (s *Server) Lobby() string { return "http://" + s.Address + lobbyPath }
+
+func lobby(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = io.WriteString(w, `<!doctype html><meta name="color-scheme" content="light dark"><title>Cohelm</title>`) // a caller that has gone needs no answer
+}
 
 // Watched reports whether a Desk is open somewhere.
 func (s *Server) Watched() bool { return s.viewers.Load() > 0 }

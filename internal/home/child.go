@@ -25,7 +25,7 @@ type child struct {
 	offset int64  // where this child's part of it begins
 }
 
-func (d Dir) spawn(executable string, args []string) (*child, error) {
+func (d Dir) spawn(executable string, args []string, stdout io.Writer) (*child, error) {
 	// A relative path would be looked for in the home.
 	executable, err := exec.LookPath(executable)
 	if err == nil {
@@ -44,9 +44,9 @@ func (d Dir) spawn(executable string, args []string) (*child, error) {
 		return nil, err
 	}
 	for _, detached := range detachments() {
-		// Standard input and output stay unset, and so go to the null device: ours may carry MCP.
+		// It never gets our standard input and output, which may carry MCP.
 		c.cmd = exec.Command(executable, args...)
-		c.cmd.Dir, c.cmd.Stderr, c.cmd.SysProcAttr = string(d), stderr, detached
+		c.cmd.Dir, c.cmd.Stdout, c.cmd.Stderr, c.cmd.SysProcAttr = string(d), stdout, stderr, detached
 		c.cmd.Env = append(c.cmd.Environ(), "COHELM_HOME="+string(d))
 		if err = c.cmd.Start(); err == nil {
 			go c.reap()

@@ -45,7 +45,7 @@ func (s *Server) mcpHandler(session capability.Session) http.Handler {
 	if s.mcp[id] != nil {
 		return s.mcp[id]
 	}
-	server := mcpserver.New(s.ctx, mcpserver.Options{Version: s.Version, Open: func(string) mcpserver.Door { return session }})
+	server := mcpserver.New(s.ctx, mcpserver.Options{Version: s.Version, Open: func(string) mcpserver.Door { return metered{session, s.Count} }})
 	server.Open("")
 	s.work.Go(func() {
 		<-server.Shut()

@@ -24,6 +24,9 @@ type Options struct {
 	OwnerToken string
 	// AskToPair raises a pairing request, and returns the error for the caller, or nil if it has a token by now.
 	AskToPair func(name string) error
+	// Summon makes sure that a Desk is open, for the person to confirm a command in.
+	Summon func(context.Context) error
+	Count  Counter
 }
 
 // A Server has the handlers of both listeners.
@@ -135,7 +138,8 @@ func arguments(w http.ResponseWriter, r *http.Request) (args []byte, ok bool) {
 
 func (s *Server) call(w http.ResponseWriter, r *http.Request, session capability.Session) {
 	if args, ok := arguments(w, r); ok {
-		answer(w, http.StatusOK, session.Call(r.Context(), r.PathValue("path"), args))
+		ctx := capability.WithConfirmer(r.Context(), capability.Confirmer{Summon: s.Summon, Waiting: func() { w.WriteHeader(wire.StatusWaiting) }})
+		answer(w, http.StatusOK, metered{session, s.Count}.Call(ctx, r.PathValue("path"), args))
 	}
 }
 

@@ -48,7 +48,7 @@ func (s *Service) addActivity(r *capability.Registry) {
 		Summary: "See what is going on: your workers, who owns each tab, open approvals, your latest changes, and whether agents are stopped.",
 		Details: "The MCP resource cohelm://control/activity has the same as JSON, and can be subscribed to.",
 	}, s.activity)
-	capability.Add(r, capability.Spec{Path: "timeline.list", For: capability.Person, Summary: "List who did what."}, s.timeline)
+	capability.Add(r, capability.Spec{Path: "timeline.list", For: capability.Person, Live: true, Summary: "List who did what."}, s.timeline)
 
 	capability.Add(r, persons("control.stop", "Stop all agents at once."), func(context.Context, *capability.Call, none) (capability.Reply, error) {
 		s.editing.Lock()

@@ -66,7 +66,7 @@ func (s *Service) approval(call *capability.Call, id string) (*access.Approval, 
 	if err != nil {
 		return nil, capability.AsError(err).Then("cohelm approvals lists those that wait")
 	}
-	call.Entry.Subject, call.Entry.Workspace, call.Entry.Tab, call.Entry.Origin = a.ID+" of "+a.Client, a.Workspace, a.Tab, a.Origin
+	call.Entry.Subject, call.Entry.Workspace, call.Entry.Tab, call.Entry.Origin = a.ID+" of "+cmp.Or(a.Client, "a command"), a.Workspace, a.Tab, a.Origin
 	return a, nil
 }
 
@@ -75,17 +75,19 @@ func (s *Service) allow(ctx context.Context, call *capability.Call, a AllowArgs)
 	switch {
 	case err != nil:
 		return capability.Reply{}, err
+	case approval.Permission == access.Confirm && !call.Desk:
+		return capability.Reply{}, capability.Fail(capability.Denied, "%s confirms a command, so no command can allow it", a.ID).Then("allow it in the Desk")
 	case approval.Permission == access.Pairing:
 		return s.pair(ctx, call, PairArgs{Name: approval.Client, Edit: a.Edit})
 	case !reflect.ValueOf(a.Edit).IsZero():
 		return capability.Reply{}, invalid("a policy goes with a pairing, and %s is none", a.ID).Then("change a policy with cohelm clients set")
 	}
-	if err := call.Widen(); err != nil {
+	asked := cmp.Or(access.Answer(a.For), access.Once)
+	if err := call.WidenTo(fmt.Sprintf("Say yes to: %s, for %s", approval, capability.Clip(approval.Action, 1000))); err != nil {
 		return capability.Reply{}, err
 	}
-	asked := cmp.Or(access.Answer(a.For), access.Once)
 	// A worker that has ended since it asked begins anew here, or its return would end this grant.
-	if asked == access.ForWorker && s.board.Expect(control.Worker{Client: approval.Client, Name: approval.Worker}) {
+	if asked == access.ForWorker && approval.Worker != "" && s.board.Expect(control.Worker{Client: approval.Client, Name: approval.Worker}) {
 		s.broker.WorkerEnded(approval.Client, approval.Worker)
 	}
 	answer, err := s.broker.Decide(approval, asked)
@@ -101,7 +103,7 @@ func (s *Service) allow(ctx context.Context, call *capability.Call, a AllowArgs)
 }
 
 func (s *Service) trust(_ context.Context, call *capability.Call, a SiteArgs) (capability.Reply, error) {
-	if err := call.Widen(); err != nil {
+	if err := call.WidenTo("Let a client open a site, and act there, without asking"); err != nil {
 		return capability.Reply{}, err
 	}
 	w, err := s.broker.Workspace("", a.Workspace)

@@ -105,7 +105,11 @@ func (s *Service) edit(call *capability.Call, name string, before access.Policy,
 	}
 	call.Entry.Subject = fmt.Sprintf("%s: %s", name, after)
 	if token != "" || s.broker.Widens(before, after) {
-		if err := call.Widen(); err != nil {
+		what := fmt.Sprintf("Give %s the policy %s", name, after)
+		if token != "" {
+			what = fmt.Sprintf("Pair %s, with a new token and the policy %s", name, after)
+		}
+		if err := call.WidenTo(what); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,7 @@ type Service struct {
 	door   *capability.Registry
 	broker *access.Broker
 	board  *control.Board
+	meter  meter
 
 	// editing is held from judging whether a change widens authority until it is made.
 	editing sync.Mutex
@@ -57,6 +58,9 @@ func New(r *capability.Registry, options Options) (*Service, error) {
 	s.addSession(r)
 	s.addClients(r)
 	s.addApprovals(r)
+	s.addSettings(r)
+	addExplorer(r)
+	listing(r, "usage.list", "List each worker's calls, errors, time and reply size.", s.meter.list)
 	return s, s.loadAssignments()
 }
 

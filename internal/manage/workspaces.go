@@ -194,7 +194,7 @@ func (s *Service) share(_ context.Context, call *capability.Call, a shareArgs) (
 	}
 	share := access.Share{Only: only}
 	if before, shared := w.Shares[c.Name]; !shared || !share.Within(before) {
-		err = call.Widen()
+		err = call.WidenTo(fmt.Sprintf("Open the workspace %q, with its tabs and logins, to %s", w.Name, c.Name))
 	}
 	if err == nil {
 		err = s.broker.SetShare(c.Name, w.ID, share)

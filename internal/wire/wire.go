@@ -1,7 +1,11 @@
 // Package wire names what the daemon and the processes that call it say to each other over HTTP.
 package wire
 
-import "github.com/cohelm/cohelm/internal/capability"
+import (
+	"net/http"
+
+	"github.com/cohelm/cohelm/internal/capability"
+)
 
 // The routes. Seat and Pairing are on the private socket alone.
 const (
@@ -14,6 +18,9 @@ const (
 	// Pairing, followed by a client's name, needs no token. Its result's data are the tools of a new client.
 	Pairing = "/api/pairing/"
 )
+
+// StatusWaiting goes ahead of the answer to a command that waits for a click in the Desk.
+const StatusWaiting = http.StatusProcessing
 
 // Worker is the query parameter that names the caller's default worker, or for Seat the one that it wishes for.
 const Worker = "worker"

@@ -71,7 +71,17 @@ func flags(opts Options, root bool) ([]string, error) {
 	if root {
 		all = append(all, "--no-sandbox")
 	}
-	return mergeFeatures(append(all, opts.Args...)), nil
+	all = append(all, opts.Args...)
+	if opts.App != "" {
+		all = append(slices.DeleteFunc(all, unfitForApp), "--app="+opts.App)
+	}
+	return mergeFeatures(all), nil
+}
+
+// unfitForApp reports whether a flag would keep an app's window from showing, or let something else drive it.
+func unfitForApp(flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return slices.Contains([]string{"--no-startup-window", "--restore-last-session", "--headless", "--remote-debugging-port", "--load-extension"}, name)
 }
 
 // mergeFeatures joins the feature lists in args into one flag of each kind. Where

@@ -25,6 +25,8 @@ type Options struct {
 	Executable string // as from [Find]
 	ProfileDir string // Chromium's user data folder; one browser at a time
 	Headless   bool
+	// App, if set, is a page to start with, in a window that has no tabs or address bar.
+	App string
 	// Args are further flags. They override Cohelm's own, but lists of features
 	// are merged.
 	Args []string
@@ -44,7 +46,7 @@ type Process struct {
 	close    func() error
 }
 
-// Launch starts a browser with no tab, and returns without waiting for it to
+// Launch starts a browser with no tab but its App, and returns without waiting for it to
 // answer. A browser that fails to start ends the pipe, closes [Process.Done] and
 // says why in [Process.Stderr]. The caller must call [Process.Close].
 func Launch(opts Options) (*Process, error) {
