@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	cdpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
@@ -33,7 +34,7 @@ type window struct {
 	gone   chan struct{} // closed once the tab's browser has exited and its profile is free
 }
 
-// show opens the window, or raises the one that is open.
+// show opens the window, or raises the one that is open. One that cannot be raised is replaced.
 func (w *window) show(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -43,7 +44,7 @@ func (w *window) show(ctx context.Context) error {
 	case !chromium.HasDisplay():
 		return errNoDisplay
 	case w.tab != nil:
-		_, err := cdp.Call(ctx, w.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: "focus()", UserGesture: new(true)})
+		_, err := cdp.Call(ctx, w.tab, cdpage.BringToFront, cdp.None)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
