@@ -1,0 +1,77 @@
+// Every kind of pane, with its icon and the zone in which it opens.
+import type { IconNode } from 'lucide';
+import type { ComponentType } from 'preact';
+import type { Tab } from '../link/types.ts';
+import { LiveView } from '../live/LiveView.tsx';
+import { Capabilities } from '../panes/Capabilities.tsx';
+import { Clients } from '../panes/Clients.tsx';
+import { Diagnostics } from '../panes/Diagnostics.tsx';
+import { Home } from '../panes/Home.tsx';
+import { Inbox } from '../panes/Inbox.tsx';
+import { Console, Network } from '../panes/Records.tsx';
+import { Settings } from '../panes/Settings.tsx';
+import { Sites } from '../panes/Sites.tsx';
+import { Timeline } from '../panes/Timeline.tsx';
+import { Usage } from '../panes/Usage.tsx';
+import { Workspaces } from '../panes/Workspaces.tsx';
+import { tabs } from '../state/feeds.ts';
+import { findTab, titleOf } from '../state/tabs.ts';
+import { t } from '../text/text.ts';
+import { Empty, Loading } from '../ui/parts.tsx';
+import * as icons from '../vendor/icons.ts';
+import { type PaneID, type PlainPane, type TabPane, tabOf, type Zone } from './layout.ts';
+
+interface Kind<Props> {
+  view: ComponentType<Props>;
+  icon: IconNode;
+  zone: Zone;
+  /** A lasting pane can be moved, and not closed. */
+  lasting?: boolean;
+}
+
+export const plainPanes: Record<PlainPane, Kind<object>> = {
+  home: { view: Home, icon: icons.Plus, zone: 'centre', lasting: true },
+  workspaces: { view: Workspaces, icon: icons.Layers, zone: 'left', lasting: true },
+  inbox: { view: Inbox, icon: icons.Inbox, zone: 'right', lasting: true },
+  timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
+  clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
+  sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
+  capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },
+  usage: { view: Usage, icon: icons.ChartColumn, zone: 'centre' },
+  diagnostics: { view: Diagnostics, icon: icons.Activity, zone: 'centre' },
+  settings: { view: Settings, icon: icons.Settings, zone: 'centre' },
+};
+
+const tabPanes: Record<TabPane, Kind<{ tab: Tab }>> = {
+  tab: { view: LiveView, icon: icons.Globe, zone: 'centre' },
+  console: { view: Console, icon: icons.SquareTerminal, zone: 'bottom' },
+  network: { view: Network, icon: icons.Network, zone: 'bottom' },
+};
+
+const nameOf = (id: string) => id.split(':')[0] as PlainPane | TabPane;
+
+export const kindOf = (id: PaneID) => ({ ...plainPanes, ...tabPanes })[nameOf(id)];
+
+export function paneTitle(id: PaneID): string {
+  const name = nameOf(id);
+  const tab = tabOf(id) && findTab(tabOf(id));
+  if (!tab) return t(`pane.${name}`);
+  return name === 'tab' ? titleOf(tab) : `${t(`pane.${name}`)} · ${titleOf(tab)}`;
+}
+
+export function Pane({ id }: { id: PaneID }) {
+  if (!tabOf(id)) {
+    const View = plainPanes[id as PlainPane].view;
+    return <View />;
+  }
+  const tab = findTab(tabOf(id));
+  const View = tabPanes[nameOf(id) as TabPane].view;
+  if (tab) return <View key={id} tab={tab} />;
+  return tabs.value ? (
+    <Empty icon={icons.Globe} title={t('tab.gone')}>
+      {t('tab.gone.hint')}
+    </Empty>
+  ) : (
+    <Loading />
+  );
+}

@@ -1,0 +1,71 @@
+// Draws the Desk's components inside dockview's panels and tabs.
+import { effect, untracked } from '@preact/signals';
+import type { IContentRenderer, ITabRenderer } from 'dockview';
+import { render } from 'preact';
+import { findTab, standingOf, waiting } from '../state/tabs.ts';
+import { t } from '../text/text.ts';
+import { Icon } from '../ui/Icon.tsx';
+import { Dot } from '../ui/parts.tsx';
+import { X } from '../vendor/icons.ts';
+import { type PaneID, tabOf } from './layout.ts';
+import { kindOf, Pane, paneTitle } from './panes.tsx';
+
+/** A pane exists only while it is in view, so that a hidden one streams nothing. */
+export function paneRenderer(id: PaneID): IContentRenderer {
+  const element = Object.assign(document.createElement('div'), { className: 'pane' });
+  return {
+    element,
+    init({ api }) {
+      const draw = () => render(api.isVisible && <Pane id={id} />, element);
+      api.onDidVisibilityChange(draw);
+      draw();
+    },
+    dispose: () => render(null, element),
+  };
+}
+
+function Handle({ id, close }: { id: PaneID; close: () => void }) {
+  const { icon, lasting } = kindOf(id);
+  const tab = id.startsWith('tab:') && findTab(tabOf(id));
+  return (
+    <>
+      {tab ? <Dot standing={standingOf(tab)} /> : <Icon of={icon} />}
+      <bdi class="clip">{paneTitle(id)}</bdi>
+      {id === 'inbox' && waiting.value > 0 && <span class="count">{waiting.value}</span>}
+      {/* A tab may hold no button. The palette closes a pane from the keyboard. */}
+      {!lasting && (
+        <span
+          class="close"
+          aria-hidden="true"
+          title={t('pane.close')}
+          onPointerDown={(event) => event.preventDefault()}
+          onClick={(event) => {
+            event.stopPropagation();
+            close();
+          }}
+        >
+          <Icon of={X} />
+        </span>
+      )}
+    </>
+  );
+}
+
+export function handleRenderer(id: PaneID): ITabRenderer {
+  const element = Object.assign(document.createElement('div'), { className: 'handle' });
+  let stop: (() => void) | undefined;
+  return {
+    element,
+    init({ api }) {
+      render(<Handle id={id} close={() => api.close()} />, element);
+      stop = effect(() => {
+        const title = paneTitle(id);
+        untracked(() => api.setTitle(title));
+      });
+    },
+    dispose() {
+      stop?.();
+      render(null, element);
+    },
+  };
+}

@@ -1,0 +1,157 @@
+// The daemon's JSON. An empty list may arrive as null; feeds turn that into [].
+
+export interface Failure {
+  code: string;
+  message: string;
+  next?: string;
+}
+
+export interface Result<T = unknown> {
+  ok: boolean;
+  text?: string;
+  data?: T;
+  image?: { mime: string; data: string };
+  error?: Failure;
+}
+
+export interface Status {
+  version: string;
+  pid: number;
+  home: string;
+  headless: boolean;
+  trust_cli: boolean;
+  listen?: string;
+  stopped: boolean;
+  clients: number;
+  workspaces: number;
+  workers: number;
+  max_workers: number;
+  tabs: number;
+}
+
+/** The person is the worker with a name and no client. */
+export interface Worker {
+  client: string;
+  name: string;
+}
+
+export interface Tab {
+  id: string;
+  workspace: string;
+  group: string;
+  owner: Worker;
+  loan?: { client: string; use: boolean };
+  free: boolean;
+  calls: number;
+  url: string;
+  title?: string;
+  paused?: boolean;
+  /** What its agent asks of the person. */
+  message?: string;
+}
+
+export interface Workspace {
+  id: string;
+  name: string;
+  kind: 'persistent' | 'temporary' | 'private';
+  shares?: Record<string, { only: string[] | null }>;
+}
+
+export const presets = ['observe', 'browse', 'develop'] as const;
+export type Preset = (typeof presets)[number];
+export type Level = 'deny' | 'ask' | 'local' | 'allow';
+
+export interface Client {
+  name: string;
+  policy: { preset: Preset; strict_evidence: boolean; permissions: Record<string, Level> };
+  quota: { workers: number; tabs: number; workspaces: number };
+  workspace: string;
+  workers: number;
+  workspaces: string[];
+}
+
+export interface Approval {
+  id: string;
+  client: string;
+  worker?: string;
+  permission: string;
+  workspace?: string;
+  tab?: string;
+  origin?: string;
+  inside?: string;
+  action?: string;
+  question: string;
+}
+
+export interface Grant {
+  client: string;
+  workspace: string;
+  permission: string;
+  site: string;
+  worker?: string;
+  tab?: string;
+}
+
+export interface Entry {
+  id: number;
+  time: string;
+  client?: string;
+  worker?: string;
+  action: string;
+  tab?: string;
+  origin?: string;
+  subject?: string;
+  state: string;
+  code?: string;
+}
+
+export interface Usage {
+  client: string;
+  worker: string;
+  calls: number;
+  errors: number;
+  millis: number;
+  chars: number;
+}
+
+export interface Capability {
+  path: string;
+  summary: string;
+  details?: string;
+  needs?: string;
+  listed?: boolean;
+  arguments?: { name: string; type: string; description?: string }[] | null;
+}
+
+export interface Host {
+  name: string;
+  title: string;
+}
+
+export interface PageDialog {
+  kind: string;
+  message: string;
+  default?: string;
+}
+
+/** Comes with each picture of the live view. The size is the viewport's, in CSS pixels. */
+export interface View {
+  width: number;
+  height: number;
+  url: string;
+  dialog?: PageDialog;
+}
+
+export interface ConsoleLine {
+  number: number;
+  level: string;
+  text: string;
+}
+
+export interface Exchange {
+  number: number;
+  method: string;
+  url: string;
+  status?: number;
+  failure?: string;
+}

@@ -1,0 +1,75 @@
+import type { Tab } from '../link/types.ts';
+import { clients, status, timeline, workspaces } from '../state/feeds.ts';
+import { standingOf } from '../state/tabs.ts';
+import { act } from '../state/toasts.ts';
+import { named, t } from '../text/text.ts';
+import { Icon } from '../ui/Icon.tsx';
+import { type Choice, Menu } from '../ui/Menu.tsx';
+import { Dot } from '../ui/parts.tsx';
+import { ChevronDown, Hand } from '../vendor/icons.ts';
+
+/** Lists the ways in which a tab can be lent. A private one never can, and a popup goes only with its opener. */
+export function loans(tab: Tab): Choice[] {
+  const space = workspaces.value?.find(({ id }) => id === tab.workspace);
+  if (space?.kind === 'private' || tab.group !== tab.id) return [];
+  return (clients.value ?? []).flatMap(({ name: who, policy }) => {
+    const lend = (read: boolean) => ({
+      label: t(read ? 'tab.lend.read' : 'tab.lend', { who }),
+      run: () => act('tab.give', { tab: tab.id, client: who, read }),
+    });
+    return (policy.permissions.interact ?? 'deny') === 'deny' ? [lend(true)] : [lend(false), lend(true)];
+  });
+}
+
+function words(tab: Tab): string {
+  const who = tab.owner.client;
+  switch (standingOf(tab)) {
+    case 'agent':
+      return t('own.agent', { who });
+    case 'paused':
+      return t(tab.message ? 'ask.help' : status.value?.stopped ? 'own.stopped' : 'own.paused', { who });
+    case 'person':
+      return tab.loan?.client ? t('own.read', { who: tab.loan.client }) : t('own.person');
+    case 'free':
+      return t('own.free');
+  }
+}
+
+/** Says who has a tab, and changes that. */
+export function Ownership({ tab }: { tab: Tab }) {
+  const standing = standingOf(tab);
+  const last =
+    standing === 'agent' &&
+    timeline.value?.findLast((entry) => entry.tab === tab.id && entry.client === tab.owner.client);
+  const choices = tab.owner.client && !tab.free ? [] : loans(tab);
+  return (
+    <div class={`ownership ${standing}`}>
+      <Dot standing={standing} />
+      <span class="grow clip">
+        <strong role="status">{words(tab)}</strong>
+        {tab.message ? (
+          <q class="muted">{tab.message}</q>
+        ) : (
+          last && <span class="muted">{named('did', last.action)}</span>
+        )}
+      </span>
+      {tab.message && (
+        <button type="button" class="primary" onClick={() => act('tab.return', { tab: tab.id })}>
+          {t('tab.return')}
+        </button>
+      )}
+      {(standing !== 'person' || tab.loan?.client) && (
+        <button type="button" onClick={() => act('tab.take', { tab: tab.id })}>
+          <Icon of={Hand} />
+          {t('tab.take')}
+        </button>
+      )}
+      {choices.length > 0 && (
+        <Menu label={t('tab.give')} choices={choices}>
+          {t('tab.give')}
+          <Icon of={ChevronDown} />
+        </Menu>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import { type Signal, useSignal } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Failure, Tab, View } from '../link/types.ts';
+import { findTab, standingOf, titleOf } from '../state/tabs.ts';
+import { t } from '../text/text.ts';
+import { Empty } from '../ui/parts.tsx';
+import { CircleAlert } from '../vendor/icons.ts';
+import { watchFrames } from './frames.ts';
+import { sender } from './input.ts';
+import { followKeyboard } from './keyboard.ts';
+import { PageQuestion } from './PageQuestion.tsx';
+import { followPointer } from './pointer.ts';
+
+/** The picture of a page, which takes the person's input. */
+export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined> }) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const failure = useSignal<Failure | undefined>(undefined);
+  const attempt = useSignal(0);
+
+  useLayoutEffect(() => {
+    if (!canvas.current || !field.current) return undefined;
+    const life = new AbortController();
+    const send = sender(tab.id);
+    watchFrames(
+      tab.id,
+      canvas.current,
+      ({ data, error }) => {
+        failure.value = error ?? undefined;
+        if (data && JSON.stringify(data) !== JSON.stringify(view.peek())) view.value = data;
+      },
+      life.signal,
+    );
+    followKeyboard(field.current, send, life.signal);
+    followPointer(canvas.current, {
+      send,
+      view: () => view.peek(),
+      hovers: () => standingOf(findTab(tab.id) ?? tab) !== 'agent',
+      takeKeyboard: () => field.current?.focus({ preventScroll: true }),
+      signal: life.signal,
+    });
+    return () => life.abort();
+  }, [tab.id, attempt.value]);
+
+  const dialog = view.value?.dialog;
+  return (
+    <div class={`screen ${standingOf(tab)}`}>
+      <textarea
+        ref={field}
+        aria-label={t('live.keyboard')}
+        autocapitalize="off"
+        autocomplete="off"
+        spellcheck={false}
+      />
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label={t('live.picture', { title: titleOf(tab) })}
+        hidden={!view.value?.width || !!failure.value}
+      />
+      {failure.value ? (
+        <Empty icon={CircleAlert} title={failure.value.message}>
+          <button type="button" onClick={() => attempt.value++}>
+            {t('retry')}
+          </button>
+        </Empty>
+      ) : (
+        !view.value && (
+          <p class="empty" role="status">
+            {t('live.waiting')}
+          </p>
+        )
+      )}
+      {dialog && <PageQuestion key={dialog.message} tab={tab.id} dialog={dialog} />}
+    </div>
+  );
+}

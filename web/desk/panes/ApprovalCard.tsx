@@ -1,0 +1,129 @@
+import { useSignal } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { show } from '../dock/layout.ts';
+import { type Approval, presets } from '../link/types.ts';
+import { findTab, hostOf, titleOf, workspaceName } from '../state/tabs.ts';
+import { act } from '../state/toasts.ts';
+import { headline } from '../text/phrases.ts';
+import { t } from '../text/text.ts';
+import { Icon } from '../ui/Icon.tsx';
+import { Menu } from '../ui/Menu.tsx';
+import { Select } from '../ui/parts.tsx';
+import { ChevronDown } from '../vendor/icons.ts';
+
+/** Longer than a double click, and than it takes to notice that something has changed. */
+const armAfter = 700;
+
+/** Is false for a moment after a card appears or changes its place, or the Desk comes forward. */
+function useArmed(place: string): boolean {
+  const armedAt = useSignal<string | undefined>(undefined);
+  useLayoutEffect(() => {
+    let timer: number | undefined;
+    const disarm = () => {
+      armedAt.value = undefined;
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        armedAt.value = place;
+      }, armAfter);
+    };
+    disarm();
+    addEventListener('focus', disarm);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener('focus', disarm);
+    };
+  }, [place]);
+  return armedAt.value === place;
+}
+
+function Where({ approval: { worker, workspace, origin, inside, permission, tab: id } }: { approval: Approval }) {
+  const tab = findTab(id);
+  const site = permission === 'site' ? '' : hostOf(origin ?? '');
+  const facts = [
+    site,
+    inside && t('ask.inside', { site: hostOf(inside) }),
+    workspace && t('ask.in', { name: workspaceName(workspace) }),
+    worker && t('ask.worker', { name: worker }),
+  ].filter(Boolean);
+  return (
+    <>
+      {facts.length > 0 && <p class="muted small">{facts.join(' · ')}</p>}
+      {tab && (
+        <button type="button" class="link clip small" onClick={() => show(`tab:${tab.id}`)}>
+          {t('tab.show', { title: titleOf(tab) })}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** `place` changes whenever something above the card does. */
+export function ApprovalCard({ approval, place }: { approval: Approval; place: string }) {
+  const { id, permission } = approval;
+  const armed = useArmed(place);
+  const card = useRef<HTMLElement>(null);
+  const preset = useSignal<(typeof presets)[number]>('browse');
+  const pairs = permission === 'pairing';
+  const lasts = !pairs && permission !== 'confirm';
+  const spans = permission === 'site' ? (['worker', 'always', 'any-site'] as const) : (['worker', 'always'] as const);
+  const allow = (span?: string) => act('approval.allow', pairs ? { id, preset: preset.value } : { id, for: span });
+  const deny = () => act('approval.deny', { id });
+
+  async function answer(event: KeyboardEvent) {
+    const run = { a: () => allow(), d: deny }[event.key.toLowerCase()];
+    if (
+      !run ||
+      !armed ||
+      event.repeat ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.target instanceof HTMLSelectElement
+    )
+      return;
+    const next = card.current?.nextElementSibling as HTMLElement | null;
+    if ((await run()).ok) next?.focus();
+  }
+
+  return (
+    <article ref={card} class="card stack question" tabIndex={-1} aria-label={headline(approval)} onKeyDown={answer}>
+      <strong>{headline(approval)}</strong>
+      {approval.action && <blockquote>{approval.action}</blockquote>}
+      {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
+      <Where approval={approval} />
+      {pairs && (
+        <>
+          <Select
+            label={t('preset')}
+            value={preset.value}
+            options={presets.map((name) => [name, t(`preset.${name}`)])}
+            onPick={(name) => {
+              preset.value = name as typeof preset.value;
+            }}
+          />
+          <p class="muted small">{t(`preset.${preset.value}.hint`)}</p>
+        </>
+      )}
+      <div class="actions">
+        <button type="button" disabled={!armed} aria-keyshortcuts="D" onClick={deny}>
+          {t('ask.deny')}
+        </button>
+        <span class="split">
+          <button type="button" class="primary" disabled={!armed} aria-keyshortcuts="A" onClick={() => allow()}>
+            {t(pairs ? 'ask.pair' : lasts ? 'ask.once' : 'ask.allow')}
+          </button>
+          {lasts && (
+            <Menu
+              class="primary square"
+              label={t('ask.more')}
+              disabled={!armed}
+              choices={spans.map((span) => ({ label: t(`ask.for.${span}`), run: () => allow(span) }))}
+            >
+              <Icon of={ChevronDown} />
+            </Menu>
+          )}
+        </span>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,159 @@
+import { useSignal } from '@preact/signals';
+import { type Client, presets } from '../link/types.ts';
+import { capabilities, workspaces } from '../state/feeds.ts';
+import { act } from '../state/toasts.ts';
+import { named, t } from '../text/text.ts';
+import { Icon } from '../ui/Icon.tsx';
+import { confirmLoss } from '../ui/Modal.tsx';
+import { Dot, Row, Select, Switch } from '../ui/parts.tsx';
+import { ChevronDown, ChevronRight } from '../vendor/icons.ts';
+
+type Props = { client: Client };
+
+const quotas = { workers: 256, tabs: 1024, workspaces: 256 };
+/** Permissions that calls check as they go. Any other is listed once a capability needs it. */
+const checked = ['interact', 'workspaces', 'download', 'inspect', 'evaluate', 'network'];
+
+const edit = ({ name }: Client, change: object) => act('client.set', { name, ...change });
+
+function Permissions({ client }: Props) {
+  const needed = new Set([...checked, ...(capabilities.value ?? []).map(({ needs }) => needs || 'read')]);
+  needed.delete('read');
+  return (
+    <>
+      <h4>{t('client.policy')}</h4>
+      <Row label={t('preset')} hint={t(`preset.${client.policy.preset}.hint`)}>
+        <Select
+          label={t('preset')}
+          value={client.policy.preset}
+          options={presets.map((name) => [name, t(`preset.${name}`)])}
+          onPick={(preset) => edit(client, { preset })}
+        />
+      </Row>
+      {[...needed].map((permission) => {
+        const level = client.policy.permissions[permission] ?? 'deny';
+        const levels = new Set(['allow', 'ask', 'deny', level]); // only a preset sets "local"
+        const label = named('may', permission);
+        return (
+          <Row key={permission} label={label}>
+            <Select
+              label={label}
+              value={level}
+              options={[...levels].map((name) => [name, named('level', name)])}
+              onPick={(name) => edit(client, { [name]: [permission] })}
+            />
+          </Row>
+        );
+      })}
+      <Row label={t('client.strict')} hint={t('client.strict.hint')}>
+        <Switch
+          label={t('client.strict')}
+          on={client.policy.strict_evidence}
+          onFlip={(on) => edit(client, { strict_evidence: on })}
+        />
+      </Row>
+    </>
+  );
+}
+
+function Quotas({ client }: Props) {
+  return (
+    <>
+      <h4>{t('client.quota')}</h4>
+      {(['workers', 'tabs', 'workspaces'] as const).map((what) => (
+        <Row key={what} label={t(`quota.${what}`)}>
+          <input
+            key={client.quota[what]}
+            type="number"
+            required
+            min={1}
+            max={quotas[what]}
+            aria-label={t(`quota.${what}`)}
+            defaultValue={client.quota[what]}
+            onChange={async ({ currentTarget: field }) => {
+              if (!field.reportValidity()) return;
+              if (!(await edit(client, { [`max_${what}`]: field.valueAsNumber })).ok) field.value = field.defaultValue;
+            }}
+          />
+        </Row>
+      ))}
+    </>
+  );
+}
+
+function Shares({ client }: Props) {
+  async function share(workspace: string, how: string) {
+    const about = { workspace, client: client.name };
+    await (how === 'none'
+      ? act('workspace.unshare', about)
+      : act('workspace.share', { ...about, allow: how === 'read' ? ['read'] : undefined }));
+  }
+  return (
+    <>
+      <h4>{t('client.shares')}</h4>
+      {workspaces.value
+        ?.filter(({ kind }) => kind !== 'private')
+        .map(({ id, name, shares }) => {
+          const only = shares?.[client.name]?.only;
+          const how = !client.workspaces.includes(id)
+            ? 'none'
+            : !only
+              ? 'full'
+              : only.every((permission) => permission === 'read')
+                ? 'read'
+                : 'some';
+          const ways = new Set(['none', 'read', 'full', how] as const);
+          return (
+            <Row key={id} label={name} hint={id === client.workspace ? t('client.home') : undefined}>
+              <Select
+                label={t('client.share', { name })}
+                value={how}
+                options={[...ways].map((way) => [way, t(`share.${way}`)])}
+                onPick={(way) => share(id, way)}
+              />
+            </Row>
+          );
+        })}
+    </>
+  );
+}
+
+export function ClientCard({ client }: Props) {
+  const open = useSignal(false);
+  const { name, workers } = client;
+  const revoke = () =>
+    confirmLoss(t('client.revoke.named', { name }), t('client.revoke.loss', { name }), t('client.revoke'), () =>
+      act('client.revoke', { name }),
+    );
+  return (
+    <section class="card client" aria-label={name}>
+      <div class="line">
+        <button
+          type="button"
+          class="quiet grow"
+          aria-expanded={open.value}
+          onClick={() => {
+            open.value = !open.value;
+          }}
+        >
+          <Icon of={open.value ? ChevronDown : ChevronRight} />
+          <strong class="clip">{name}</strong> <span class="tag">{t(`preset.${client.policy.preset}`)}</span>
+        </button>
+        <span class="line muted small">
+          <Dot standing={workers ? 'agent' : 'free'} />
+          {workers ? t('working', { count: workers }) : t('client.idle')}
+        </span>
+        <button type="button" aria-label={t('client.revoke.named', { name })} onClick={revoke}>
+          {t('client.revoke')}
+        </button>
+      </div>
+      {open.value && (
+        <div class="details">
+          <Permissions client={client} />
+          <Shares client={client} />
+          <Quotas client={client} />
+        </div>
+      )}
+    </section>
+  );
+}

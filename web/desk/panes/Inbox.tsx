@@ -1,0 +1,60 @@
+import { show } from '../dock/layout.ts';
+import type { Tab } from '../link/types.ts';
+import { approvals } from '../state/feeds.ts';
+import { requests, titleOf, waiting } from '../state/tabs.ts';
+import { act } from '../state/toasts.ts';
+import { t } from '../text/text.ts';
+import { Dot, Empty, Loading, Scroll } from '../ui/parts.tsx';
+import { Check } from '../vendor/icons.ts';
+import { ApprovalCard } from './ApprovalCard.tsx';
+
+/** Shows the inbox, and gives the keyboard to its first card. */
+export function focusInbox(): void {
+  show('inbox');
+  requestAnimationFrame(() => document.querySelector<HTMLElement>('.inbox .question')?.focus());
+}
+
+function Request({ tab }: { tab: Tab }) {
+  const title = t('ask.help', { who: tab.owner.client });
+  return (
+    <article class="card stack question" tabIndex={-1} aria-label={title}>
+      <strong class="line">
+        <Dot standing="paused" />
+        {title}
+      </strong>
+      <blockquote>{tab.message}</blockquote>
+      <button type="button" class="link clip small" onClick={() => show(`tab:${tab.id}`)}>
+        {t('tab.show', { title: titleOf(tab) })}
+      </button>
+      <div class="actions">
+        <button type="button" class="primary" onClick={() => act('tab.return', { tab: tab.id })}>
+          {t('tab.return')}
+        </button>
+      </div>
+    </article>
+  );
+}
+
+export function Inbox() {
+  const list = approvals.value;
+  if (!list) return <Loading />;
+  if (waiting.value === 0)
+    return (
+      <Empty icon={Check} title={t('inbox.none')}>
+        {t('inbox.none.hint')}
+      </Empty>
+    );
+  const ids = list.map(({ id }) => id);
+  return (
+    <Scroll label={t('pane.inbox')}>
+      <div class="inbox stack">
+        {list.map((approval, at) => (
+          <ApprovalCard key={approval.id} approval={approval} place={ids.slice(0, at).join()} />
+        ))}
+        {requests.value.map((tab) => (
+          <Request key={tab.id} tab={tab} />
+        ))}
+      </div>
+    </Scroll>
+  );
+}

@@ -1,0 +1,116 @@
+import { useSignal } from '@preact/signals';
+import { current, show } from '../dock/layout.ts';
+import { plainPanes } from '../dock/panes.tsx';
+import type { Tab, Workspace } from '../link/types.ts';
+import { tabs, workspaces } from '../state/feeds.ts';
+import { openTab, standingOf, titleOf } from '../state/tabs.ts';
+import { act } from '../state/toasts.ts';
+import { t } from '../text/text.ts';
+import { Icon, IconButton } from '../ui/Icon.tsx';
+import { Menu } from '../ui/Menu.tsx';
+import { Dot } from '../ui/parts.tsx';
+import { ChevronDown, ChevronRight, Ellipsis, Lock, Plus, X } from '../vendor/icons.ts';
+import { nameWorkspace, workspaceChoices } from './WorkspaceForms.tsx';
+
+const places = ['clients', 'sites', 'usage', 'capabilities', 'diagnostics', 'settings'] as const;
+
+function TabItem({ tab }: { tab: Tab }) {
+  const standing = standingOf(tab);
+  return (
+    <li class="item nested">
+      <button
+        type="button"
+        class="quiet grow"
+        title={tab.url}
+        aria-current={current.value === `tab:${tab.id}`}
+        onClick={() => show(`tab:${tab.id}`)}
+      >
+        <Dot standing={standing} />
+        <bdi class="grow clip">{titleOf(tab)}</bdi>{' '}
+        {standing === 'agent' && <span class="owner agent clip">{tab.owner.client}</span>}
+        {standing === 'paused' && <span class="owner paused">{t('paused')}</span>}
+      </button>
+      <span class="tools">
+        <IconButton
+          of={X}
+          label={t('tab.close.named', { title: titleOf(tab) })}
+          onClick={() => act('tab.close', { tab: tab.id })}
+        />
+      </span>
+    </li>
+  );
+}
+
+function Space({ space }: { space: Workspace }) {
+  const open = useSignal(true);
+  const { name } = space;
+  const own = tabs.value?.filter((tab) => tab.workspace === space.id) ?? [];
+  return (
+    <li>
+      <div class="item">
+        <button
+          type="button"
+          class="quiet grow"
+          aria-expanded={open.value}
+          onClick={() => {
+            open.value = !open.value;
+          }}
+        >
+          <Icon of={open.value ? ChevronDown : ChevronRight} />
+          <strong class="clip">{name}</strong>
+          {space.kind === 'private' && <Icon of={Lock} />}{' '}
+          {space.kind !== 'persistent' && <span class="owner muted">{t(`space.${space.kind}`)}</span>}
+        </button>
+        <span class="tools">
+          <Menu class="quiet square" label={t('space.more', { name })} choices={workspaceChoices(space, own.length)}>
+            <Icon of={Ellipsis} />
+          </Menu>
+          <IconButton of={Plus} label={t('space.tab', { name })} onClick={() => openTab(space.id)} />
+        </span>
+      </div>
+      {open.value && (
+        <ul>
+          {own.map((tab) => (
+            <TabItem key={tab.id} tab={tab} />
+          ))}
+          {own.length === 0 && (
+            <li class="item nested">
+              <button type="button" class="quiet grow muted" onClick={() => openTab(space.id)}>
+                <Icon of={Plus} />
+                {t('space.empty')}
+              </button>
+            </li>
+          )}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+export function Workspaces() {
+  return (
+    <div class="column sidebar">
+      <ul class="scroll">
+        {workspaces.value?.map((space) => (
+          <Space key={space.id} space={space} />
+        ))}
+        <li class="item">
+          <button type="button" class="quiet grow muted" onClick={() => nameWorkspace()}>
+            <Icon of={Plus} />
+            {t('space.new')}
+          </button>
+        </li>
+      </ul>
+      <nav aria-label={t('places')}>
+        {places.map((id) => (
+          <div key={id} class="item">
+            <button type="button" class="quiet grow" aria-current={current.value === id} onClick={() => show(id)}>
+              <Icon of={plainPanes[id].icon} />
+              {t(`pane.${id}`)}
+            </button>
+          </div>
+        ))}
+      </nav>
+    </div>
+  );
+}

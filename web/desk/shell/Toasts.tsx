@@ -1,0 +1,28 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { dismiss, toasts } from '../state/toasts.ts';
+import { t } from '../text/text.ts';
+import { Icon, IconButton } from '../ui/Icon.tsx';
+import { CircleAlert, X } from '../vendor/icons.ts';
+
+export function Toasts() {
+  const layer = useRef<HTMLDivElement>(null);
+  // Shown anew each time, which lifts it above a dialog that has opened since.
+  useLayoutEffect(() => {
+    layer.current?.togglePopover(false);
+    layer.current?.togglePopover(toasts.value.length > 0);
+  }, [toasts.value]);
+  return (
+    <div ref={layer} class="toasts" popover="manual">
+      {toasts.value.map((toast) => (
+        <div key={toast.text} class="card line" role="alert">
+          <Icon of={CircleAlert} />
+          <div class="grow">
+            <p class="sentence">{toast.text}</p>
+            {toast.next && <p class="muted small sentence">{toast.next}</p>}
+          </div>
+          <IconButton of={X} label={t('dismiss')} onClick={() => dismiss(toast)} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+// The daemon's state as signals. A feed is subscribed to only while something shows it, and is undefined until it arrives.
+import { type ReadonlySignal, signal } from '@preact/signals';
+import { subscribe } from '../link/socket.ts';
+import type { Approval, Capability, Client, Entry, Grant, Status, Tab, Usage, Workspace } from '../link/types.ts';
+import { report } from './toasts.ts';
+
+export type Feed<T> = ReadonlySignal<T | undefined>;
+
+export function feed<T>(path: string, empty: T | undefined, args: object = {}): Feed<T> {
+  let cancel: (() => void) | undefined;
+  const latest = signal<T | undefined>(undefined, {
+    watched() {
+      cancel ??= subscribe<T>(path, args, (result) => {
+        if (result.ok) latest.value = result.data ?? empty;
+        else report(result.error);
+      });
+    },
+    unwatched() {
+      cancel?.();
+      cancel = undefined;
+    },
+  });
+  return latest;
+}
+
+export const status = feed<Status>('daemon.status', undefined);
+export const tabs = feed<Tab[]>('tab.list', []);
+export const workspaces = feed<Workspace[]>('workspace.list', []);
+export const clients = feed<Client[]>('client.list', []);
+export const approvals = feed<Approval[]>('approval.list', []);
+export const grants = feed<Grant[]>('site.list', []);
+export const usage = feed<Usage[]>('usage.list', []);
+export const capabilities = feed<Capability[]>('capability.list', []);
+export const timeline = feed<Entry[]>('timeline.list', [], { limit: 200 });

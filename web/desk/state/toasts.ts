@@ -1,0 +1,34 @@
+import { signal } from '@preact/signals';
+import { call } from '../link/socket.ts';
+import type { Failure, Result } from '../link/types.ts';
+import { t } from '../text/text.ts';
+
+export interface Toast {
+  text: string;
+  next?: string | undefined;
+}
+
+const shownFor = 8000;
+const mostShown = 3;
+
+export const toasts = signal<Toast[]>([]);
+
+export function dismiss(toast: Toast): void {
+  toasts.value = toasts.peek().filter((other) => other !== toast);
+}
+
+export function report(failure: Failure | undefined): void {
+  const toast =
+    !failure || failure.code === 'offline'
+      ? { text: t('link.offline') }
+      : { text: failure.message, next: failure.next };
+  toasts.value = [...toasts.peek().filter((other) => other.text !== toast.text), toast].slice(-mostShown);
+  setTimeout(() => dismiss(toast), shownFor);
+}
+
+/** Calls a capability for the person, and tells them if it fails. */
+export async function act<T>(path: string, args: object = {}): Promise<Result<T>> {
+  const result = await call<T>(path, args);
+  if (!result.ok) report(result.error);
+  return result;
+}

@@ -1,0 +1,30 @@
+import { computed } from '@preact/signals';
+import { setting } from '../state/settings.ts';
+import { en } from './en.ts';
+import { ko } from './ko.ts';
+import { zh } from './zh.ts';
+
+export type Key = keyof typeof en;
+
+export const languages = { en: 'English', 'zh-CN': '简体中文', ko: '한국어' };
+type Language = keyof typeof languages;
+
+const catalogues: Record<Language, Record<Key, string>> = { en, 'zh-CN': zh, ko };
+
+export const language = computed((): Language => {
+  const wanted = setting('language') || navigator.language;
+  return wanted.startsWith('zh') ? 'zh-CN' : wanted.startsWith('ko') ? 'ko' : 'en';
+});
+
+/** Returns a text in the person's language, with each {name} filled in. */
+export function t(key: Key, values: Record<string, string | number> = {}): string {
+  return catalogues[language.value][key].replace(/\{(\w+)\}/g, (_, name: string) => String(values[name] ?? ''));
+}
+
+/** Words a name that the daemon chose. By default, one that the catalogues lack is shown as it is. */
+export function named(family: 'did' | 'may' | 'level' | 'outcome', name: string, otherwise = name): string {
+  const key = `${family}.${name}`;
+  return key in en ? t(key as Key) : otherwise;
+}
+
+export const number = (value: number) => Math.round(value).toLocaleString(language.value);

@@ -1,0 +1,69 @@
+import { signal } from '@preact/signals';
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { t } from '../text/text.ts';
+import { submits } from './parts.tsx';
+
+/** The one modal dialog that is open, if any. */
+export const modal = signal<VNode | undefined>(undefined);
+
+export function closeModal(): void {
+  document.querySelector('dialog')?.close(); // at once, so that the page can take the focus again
+  modal.value = undefined;
+}
+
+interface ModalProps {
+  label: string;
+  class?: string;
+  onCancel?: () => void;
+  children: ComponentChildren;
+}
+
+export function Modal({ label, class: look, onCancel = closeModal, children }: ModalProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    dialog.current?.setAttribute('closedby', 'any');
+    dialog.current?.showModal();
+  }, []);
+  return (
+    <dialog ref={dialog} class={look} aria-label={label} onCancel={onCancel}>
+      {children}
+    </dialog>
+  );
+}
+
+interface FormProps {
+  title: string;
+  verb: string;
+  /** The dialog closes if this succeeds. */
+  run: () => Promise<{ ok: boolean }>;
+  children: ComponentChildren;
+}
+
+export function FormModal({ title, verb, run, children }: FormProps) {
+  return (
+    <Modal label={title}>
+      <form class="stack" onSubmit={submits(async () => (await run()).ok && closeModal())}>
+        <h2>{title}</h2>
+        {children}
+        <div class="actions">
+          <button type="button" onClick={closeModal}>
+            {t('cancel')}
+          </button>
+          <button type="submit" class="primary">
+            {verb}
+          </button>
+        </div>
+      </form>
+    </Modal>
+  );
+}
+
+/** Asks before something is destroyed. `loss` names what goes. */
+export function confirmLoss(title: string, loss: string, verb: string, run: FormProps['run']): void {
+  modal.value = (
+    <FormModal title={title} verb={verb} run={run}>
+      <p class="muted">{loss}</p>
+    </FormModal>
+  );
+}
