@@ -108,7 +108,8 @@ func TestOnlyWhoeverStartsTheDaemonIsGivenALink(t *testing.T) {
 	serve.Stdout = said
 	must(t, serve.Start())
 	eventually(t, "serve prints a link", func() bool { return strings.Contains(said.String(), "/#") })
-	reply{t: t, text: said.String()}.deskLink().view().do("daemon.stop", nil)
+	reply{t: t, text: said.String()}.deskLink().view()
+	d.run("stop")
 	must(t, serve.Wait())
 	d.fails("dsek").has("unknown command")
 }

@@ -19,8 +19,13 @@ func TestTheDeskRefusesStrangers(t *testing.T) {
 	for _, route := range []string{"GET /", "GET /index.html", "GET /opening", "GET /missing", "POST /api/session", "GET /ws"} {
 		method, path, _ := strings.Cut(route, " ")
 		for _, wrong := range [][]string{
-			{"Host", "rebound.test" + port}, {"Host", "127.0.0.1:1"}, {"Host", "a.localhost" + port},
-			{"Origin", "http://evil.test"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "null"}, {"Origin", "https://127.0.0.1" + port},
+			{"Host", "rebound.test" + port},
+			{"Host", "127.0.0.1:1"},
+			{"Host", "a.localhost" + port},
+			{"Origin", "http://evil.test"},
+			{"Origin", "http://127.0.0.1:1"},
+			{"Origin", "null"},
+			{"Origin", "https://127.0.0.1" + port},
 			{"Sec-Fetch-Site", "same-site"},
 		} {
 			if path == "/ws" {

@@ -52,7 +52,7 @@ func New(registry *capability.Registry, options Options) *Server {
 	return s
 }
 
-// Close ends the sockets, and waits for their calls.
+// Close ends the sockets, and waits for their calls, which go unanswered: so may a daemon.stop of their own.
 func (s *Server) Close() {
 	s.mu.Lock()
 	s.cancel()
