@@ -53,6 +53,9 @@ type mouseButton struct {
 // mouseButtons are in the order of the DOM's numbers.
 var mouseButtons = []mouseButton{{"left", 1}, {"middle", 4}, {"right", 2}, {"back", 8}, {"forward", 16}}
 
+// nought is not zero to Go, and is to the browser, which keeps a delta in 32 bits.
+const nought = 1e-100
+
 // CheckEvents refuses events that cannot be relayed. It quotes none: they may spell a password.
 func CheckEvents(events []Event) error {
 	for i, e := range events {
@@ -100,7 +103,8 @@ func (e Event) mouseEvent() input.DispatchMouseEventParams {
 	case "up":
 		event.Type, event.Button, event.ClickCount, event.Buttons = "mouseReleased", b.name, max(e.Count, 1), e.Buttons&^b.bit
 	case "wheel":
-		event.Type, event.DeltaX, event.DeltaY = "mouseWheel", e.DX, e.DY
+		// The browser wants both deltas, and cdproto leaves a zero out.
+		event.Type, event.DeltaX, event.DeltaY = "mouseWheel", cmp.Or(e.DX, nought), cmp.Or(e.DY, nought)
 	default:
 		event.Type = "mouseMoved"
 		for _, held := range mouseButtons { // a move drags only if it names a button

@@ -17,8 +17,12 @@ import (
 	"github.com/cohelm/cohelm/internal/wake"
 )
 
-// firstFramePatience is how long a viewer waits for a picture before it is shown a blank one.
-const firstFramePatience = 400 * time.Millisecond
+const (
+	// firstFramePatience is how long a viewer waits for a picture before it is shown a blank one.
+	firstFramePatience = 400 * time.Millisecond
+	// longestOvertaking is how much older than the one before it a frame can be.
+	longestOvertaking = 2 * time.Second
+)
 
 // A LiveFrame is all that a viewer is shown. Nothing in it is masked: it is for the person alone.
 type LiveFrame struct {
@@ -37,6 +41,8 @@ type screencast struct {
 	mu      sync.Mutex // guards the fields below, and orders starts and stops
 	viewers int
 	latest  *still
+	// taken is when the newest frame was captured, in seconds.
+	taken float64
 }
 
 type still struct {
@@ -132,6 +138,12 @@ func (p *Page) takeFrame(e cdpage.EventScreencastFrame) {
 	cast := &p.live.screencast
 	cast.mu.Lock()
 	defer cast.mu.Unlock()
+	// Frames are encoded side by side, so a plain one can overtake a busy one. A longer step back is the clock's.
+	taken := float64(e.Metadata.Timestamp)
+	if late := cast.taken - taken; late > 0 && late < longestOvertaking.Seconds() {
+		return
+	}
+	cast.taken = taken
 	if last := cast.latest; cast.viewers > 0 && (last == nil || last.size != size || !bytes.Equal(last.jpeg, e.Data)) {
 		cast.latest = &still{e.Data, size}
 		cast.changed.Fire()
