@@ -67,6 +67,7 @@ func (s *Service) watchTab(ctx context.Context, call *capability.Call, a takeArg
 	if err != nil {
 		return err
 	}
+	t.page.Engage() // or else a tab behind another neither paints nor takes input
 	return t.page.Watch(ctx, func(f page.LiveFrame) {
 		data := liveFrame{Width: f.Size.Width, Height: f.Size.Height, URL: capability.Clip(f.URL, longestLiveAddress)}
 		if d := f.Dialog; d != nil {

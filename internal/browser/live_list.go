@@ -37,6 +37,7 @@ func (s *Service) listForPerson(ctx context.Context, call *capability.Call, _ st
 	tabs := s.allTabs()
 	for _, t := range tabs {
 		t.page.Follow(s.board.Changed.Fire)
+		// A popup is on the board a moment before it is among the tabs, so its first page must wake the list too.
 		if in := t.instance; s.followed.add(in) {
 			cdp.On(in.session, target.TargetInfoChanged, func(target.EventTargetInfoChanged) { s.board.Changed.Fire() })
 			cdp.Send(in.session, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}})

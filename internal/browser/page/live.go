@@ -19,13 +19,17 @@ type live struct {
 	follow     sync.Once
 }
 
-// Follow has changed called, on the connection's reader, after each change of
-// the tab's address or dialog. Only the first call counts.
+// Follow has changed called after each change of the tab's address, title or
+// dialog, until it closes. changed must not block. Only the first call counts.
 func (p *Page) Follow(changed func()) {
 	p.live.follow.Do(func() {
+		go p.followTitle(changed)
 		cdp.On(p.session, cdpage.JavascriptDialogOpening, func(cdpage.EventJavascriptDialogOpening) { changed() })
 		cdp.On(p.session, cdpage.JavascriptDialogClosed, func(cdpage.EventJavascriptDialogClosed) { changed() })
 		cdp.On(p.session, cdpage.FrameNavigated, func(cdpage.EventFrameNavigated) { changed() })
+		// A tab without the probe tells of its title only by these two.
+		cdp.On(p.session, cdpage.DomContentEventFired, func(cdpage.EventDomContentEventFired) { changed() })
+		cdp.On(p.session, cdpage.LoadEventFired, func(cdpage.EventLoadEventFired) { changed() })
 		cdp.On(p.session, cdpage.NavigatedWithinDocument, func(cdpage.EventNavigatedWithinDocument) { changed() })
 	})
 }

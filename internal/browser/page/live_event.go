@@ -53,9 +53,6 @@ type mouseButton struct {
 // mouseButtons are in the order of the DOM's numbers.
 var mouseButtons = []mouseButton{{"left", 1}, {"middle", 4}, {"right", 2}, {"back", 8}, {"forward", 16}}
 
-// nought is not zero to Go, and is to the browser, which keeps a delta in 32 bits.
-const nought = 1e-100
-
 // CheckEvents refuses events that cannot be relayed. It quotes none: they may spell a password.
 func CheckEvents(events []Event) error {
 	for i, e := range events {
@@ -84,6 +81,8 @@ func (e Event) button() mouseButton {
 // send hands the event to the browser. It does not go the way of an agent's input, and so is not taken for that.
 func (e Event) send(s *cdp.Session) cdp.Pending[cdp.Nothing] {
 	switch {
+	case e.Type == "wheel":
+		return cdp.Send(s, wheel, fields{"type": "mouseWheel", "x": e.X, "y": e.Y, "deltaX": e.DX, "deltaY": e.DY, "modifiers": e.Modifiers})
 	case channels[e.Type] == byPointer:
 		return cdp.Send(s, input.DispatchMouseEvent, e.mouseEvent())
 	case channels[e.Type] == byKeyboard:
@@ -102,9 +101,6 @@ func (e Event) mouseEvent() input.DispatchMouseEventParams {
 		event.Type, event.Button, event.ClickCount, event.Buttons = "mousePressed", b.name, max(e.Count, 1), e.Buttons|b.bit
 	case "up":
 		event.Type, event.Button, event.ClickCount, event.Buttons = "mouseReleased", b.name, max(e.Count, 1), e.Buttons&^b.bit
-	case "wheel":
-		// The browser wants both deltas, and cdproto leaves a zero out.
-		event.Type, event.DeltaX, event.DeltaY = "mouseWheel", cmp.Or(e.DX, nought), cmp.Or(e.DY, nought)
 	default:
 		event.Type = "mouseMoved"
 		for _, held := range mouseButtons { // a move drags only if it names a button
