@@ -164,10 +164,16 @@ func TestAnAgentNeverPausesItself(t *testing.T) {
 	page := s.open(web.page(`<body style="height:3000px"><button>Go</button><input aria-label="Text"><input type="checkbox" aria-label="Box">
 <button draggable="true">Card</button><button ondragover="event.preventDefault()">Pile</button><iframe src="` + inner + `"></iframe>` + hiding))
 	round := []args{
-		{"action": "click", "ref": page.ref("Go"), "count": 2}, {"action": "click", "ref": page.ref("Go"), "button": "right", "modifiers": []string{"Shift"}},
-		{"action": "click", "ref": page.ref("Inner")}, {"action": "fill", "ref": page.ref("Text"), "value": "héllo"},
-		{"action": "press", "text": "ab"}, {"action": "press", "key": "Control+a"}, {"action": "click", "ref": page.ref("Box")},
-		{"action": "hover", "ref": page.ref("Pile")}, {"action": "press", "key": "End"}, {"action": "press", "key": "x"},
+		{"action": "click", "ref": page.ref("Go"), "count": 2},
+		{"action": "click", "ref": page.ref("Go"), "button": "right", "modifiers": []string{"Shift"}},
+		{"action": "click", "ref": page.ref("Inner")},
+		{"action": "fill", "ref": page.ref("Text"), "value": "héllo"},
+		{"action": "press", "text": "ab"},
+		{"action": "press", "key": "Control+a"},
+		{"action": "click", "ref": page.ref("Box")},
+		{"action": "hover", "ref": page.ref("Pile")},
+		{"action": "press", "key": "End"},
+		{"action": "press", "key": "x"},
 	}
 	for range 34 {
 		s.do("batch", args{"steps": slices.Concat(round, round, round), "reply": "none"})
@@ -178,6 +184,63 @@ func TestAnAgentNeverPausesItself(t *testing.T) {
 	s.open(web.page(`<button onclick="history.pushState(0, '', '/judge.js'); location.reload()">Go</button>`))
 	s.do("click", args{"name": "Go"})
 	d.run("log", "-n", "2000").lacks("tab.pause")
+}
+
+func TestAPageCannotPassForThePerson(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	bank := at("bank.test", web.page(`<p>Balance 4711</p>`))
+	release := web.hold("/later")
+	s.open(web.page(`<button onclick="w = window.open('/report'); w.onload = () => { w.location = 'chrome-extension://` + strings.Repeat("a", 32) + `/x' }; fetch('/later').then(() => { w.location = '` + bank + `' })">Go</button>`))
+	popup := s.do("click", args{"name": "Go"}).find(`new tab (t\d+)`)
+	release()
+	d.question()
+	d.run("log").lacks("tab.pause")
+	d.run("tabs", "close", popup)
+
+	// The wheel pauses, but follows no link.
+	s.open(web.page(`<body style="height:3000px"><script>onwheel = () => { report('wheel'); location = '` + bank + `' }</script>`))
+	eventually(t, "the page has felt the wheel", func() bool {
+		sc.do("mousemove 300 600 click 5")
+		return slices.Contains(web.reported(), "wheel")
+	})
+	d.question()
+	if web.requested("bank.test") {
+		t.Error("the site was requested")
+	}
+}
+
+func TestWhatThePersonHadIsSeenOnlyWithAGrant(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	s, release := d.agent("ann"), web.hold("/later")
+	bank := at("bank.test", web.page(`<p>Balance 4711</p>`))
+	leaving := web.page(`<script>fetch('/later').then(() => { location = '` + bank + `' })</script>`)
+	tab := s.open(web.page(`<button onclick="window.open('` + leaving + `')">Go</button>`)).tab()
+	popup := s.do("click", args{"name": "Go"}).find(`new tab (t\d+)`)
+	s.do("control", args{"action": "ask_person", "message": "Help"})
+	release()
+	d.awaitTab("the popup has moved", func(tab tabState) bool { return tab.URL == bank })
+	d.run("tabs", "return", tab)
+	d.run("approvals", "deny", s.refused("approval_pending", "snapshot", args{"tab": popup}).approval())
+	s.refused("site_not_allowed", "snapshot", args{"tab": popup})
+	s.do("navigate", args{"tab": popup, "url": web.page(`<p>Back home</p>`)}).has("Back home")
+
+	d.run("tabs", "take", tab)
+	d.run("tabs", "open", bank, "--workspace", "ann")
+	d.restart()
+	d.run("tabs", "restore")
+	restored := d.awaitTab("it is back", func(tab tabState) bool { return tab.URL == bank })
+	s.refused("approval_pending", "snapshot", args{"tab": restored.ID})
+}
+
+func TestNoTabReachesTheDesk(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	s := d.agent("ann")
+	desk := d.run("desk", "--print").find(`(http://[^/]+)`)
+	s.open(web.page(`<a href="/redirect?to=` + desk + `">Go</a>`))
+	s.refused("site_not_allowed", "click", args{"name": "Go"})
+	d.fails("tabs", "open", desk)
+	d.run("approvals").has("Nothing")
 }
 
 func TestAskingThePerson(t *testing.T) {

@@ -120,7 +120,7 @@ func (v *visit) showConsole(ctx context.Context, a consoleArgs) error {
 	}
 	levels := []string{"error", "warning", "info", "debug"}
 	var texts []string
-	for _, m := range v.page.Console.Since(a.Since) {
+	for _, m := range v.messages(a.Since) {
 		v.console = max(v.console, m.Number)
 		if slices.Index(levels, m.Level) <= slices.Index(levels, cmp.Or(a.Level, "debug")) && mentions(v.secrets.Strike(m.Text), a.Query) {
 			texts = append(texts, fmt.Sprintf("%d %s: %s", m.Number, m.Level, m.Text))

@@ -44,7 +44,8 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		if t != nil {
 			defer t.page.Downloading()
 			on, _ := s.board.Surface(t.id)
-			if d.space, d.level = t.space, access.Allow; on.Owner != control.Person {
+			if d.space, d.level = t.space, access.Allow; on.Owner != control.Person && !t.steered() &&
+				(!t.ungated.Load() || s.mayBeAt(t, t.page.Site())) {
 				d.from, d.worker, d.level = t.where(), on.Driver, s.door.Level(on.Driver.Client, access.Download, t.where())
 				d.question = capability.SiteQuestion(d.worker.Client, d.worker.Name, capability.Place{Workspace: t.space.id}, t.page.Site())
 				d.question.Permission, d.question.Binding = access.Download, e.GUID

@@ -11,6 +11,7 @@ import (
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
 	"github.com/cohelm/cohelm/internal/browser/page"
+	"github.com/cohelm/cohelm/internal/browser/records"
 	"github.com/cohelm/cohelm/internal/capability"
 	"github.com/cohelm/cohelm/internal/control"
 )
@@ -42,6 +43,14 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 		}
 		frame, address := string(e.FrameID), e.Request.URL
 		holder := s.find(func(t *tab) bool { return t.instance == in && t.page.HasFrame(e.FrameID) })
+		// Even in a frame or a tab of the person's: agents of the workspace could read it there.
+		if s.door.Forbidden(address) {
+			if holder != nil && holder.target == frame {
+				s.refuse(holder, address)
+			}
+			verdict(false)
+			return
+		}
 		// A main frame has its target's id, and other frames load freely.
 		if holder != nil && holder.target != frame {
 			verdict(true)
@@ -62,7 +71,7 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 				}
 			}
 			if !s.options.Headless && s.typedIn(holder, address) {
-				s.touched(holder)
+				s.touched(holder, true)
 			}
 			s.judge(holder, address, verdict)
 		})
@@ -81,18 +90,18 @@ func (s *Service) awaitsPlace(in *instance, id string) bool {
 // browsing is theirs; a tab that nobody owns stays within the grants of its last worker.
 func (s *Service) mayBeAt(t *tab, address string) bool {
 	on, _ := s.board.Surface(t.id)
-	return on.Owner == control.Person || on.Paused || s.door.MayVisit(on.Driver.Client, on.Driver.Name, t.where(), address)
+	return on.Owner == control.Person || t.steered() || s.door.MayVisit(on.Driver.Client, on.Driver.Name, t.where(), address)
 }
 
 // needsGrantToSee reports whether a client may look at a tab only on sites that
 // it has been granted. The person's browsing is not gated, so that is so if the tab is only
-// lent to the client, or if the client may have set it on its way before the person had it.
+// lent to the client, or if an agent may have set it on its way before the person had it.
 // No grant covers the browser's own pages, or files.
 func (s *Service) needsGrantToSee(call *capability.Call, t *tab) bool {
 	on, _ := s.board.Surface(t.id)
-	ungated := on.Owner == control.Person || t.wasTouched()
+	ungated := on.Owner == control.Person || t.ungated.Load()
 	return !call.Person && ungated &&
-		(on.Driver.Client == call.Client || s.door.Isolated || onlyTyped(t.page.URL()) || !call.Sees(capability.Place{Workspace: t.space.id}))
+		(t.driven.Load() || s.door.Isolated || onlyTyped(t.page.URL()) || !call.Sees(capability.Place{Workspace: t.space.id}))
 }
 
 func (v *visit) checkSight() error {
@@ -103,6 +112,14 @@ func (v *visit) checkSight() error {
 	return v.call.RequireSite(at, at.Address)
 }
 
+// messages returns the console's messages after a number. Of a tab that the person has steered, they are only the present page's.
+func (v *visit) messages(after int) []records.Message {
+	if v.tab.ungated.Load() {
+		after = max(after, v.page.LoggedBefore())
+	}
+	return v.page.Console.Since(after)
+}
+
 // sites answers a page's questions about where its tab may be.
 type sites struct {
 	*Service
@@ -111,9 +128,12 @@ type sites struct {
 
 func (s sites) Allows(address string) bool { return s.mayBeAt(s.tab, address) }
 
-func (s sites) Arrived(address string) bool {
-	if onlyTyped(address) {
-		s.touched(s.tab)
+func (s sites) Arrived(address string, failed bool) bool {
+	if !failed && onlyTyped(address) {
+		s.touched(s.tab, true)
+	}
+	if on, _ := s.board.Surface(s.tab.id); on.Owner == control.Person || s.tab.steered() {
+		s.tab.ungated.Store(true)
 	}
 	s.saveSoon(s.tab.space)
 	defer s.broker.TabMoved(s.tab.id, access.Origin(address))

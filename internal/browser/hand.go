@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,17 +30,18 @@ type pause struct {
 	// timer is nil while the tab is not paused.
 	timer *time.Timer
 	last  time.Time
-	// ever is set once the person has had the tab, which may since be anywhere.
-	ever bool
+	// steering is set from input that can follow a link until the pause ends.
+	steering bool
 }
 
 // touched pauses a tab's agent until the person has left it alone for a while.
-// Meanwhile the tab's navigations are the person's, and pass the gate.
-func (s *Service) touched(t *tab) {
+// If the input steers, the tab's navigations meanwhile count as the person's, and pass the gate.
+func (s *Service) touched(t *tab, steers bool) {
 	p := &t.pause
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.last, p.ever = time.Now(), true; p.timer != nil {
+	if p.last = time.Now(); p.timer != nil {
+		p.steering = p.steering || steers
 		return
 	}
 	on, there := s.board.Surface(t.id)
@@ -47,6 +49,7 @@ func (s *Service) touched(t *tab) {
 		return
 	}
 	s.board.SetPaused(t.id, true)
+	p.steering = steers
 	p.timer = time.AfterFunc(pauseLasts, func() { s.resumeIfLeft(t) })
 	if on.Owner != control.Nobody {
 		t.instance.work.Go(func() {
@@ -70,15 +73,15 @@ func (s *Service) resumeIfLeft(t *tab) {
 	case since < pauseLasts:
 		p.timer.Reset(pauseLasts - since)
 	default:
-		p.timer = nil
+		p.timer, p.steering = nil, false
 		s.board.SetPaused(t.id, false)
 	}
 }
 
-func (t *tab) wasTouched() bool {
+func (t *tab) steered() bool {
 	t.pause.mu.Lock()
 	defer t.pause.mu.Unlock()
-	return t.pause.ever
+	return t.pause.steering
 }
 
 // typedIn reports whether the person has sent a tab to an address from the
@@ -100,8 +103,8 @@ func (s *Service) typedIn(t *tab, address string) bool {
 	return shown == address && (access.Origin(address) != access.Origin(present) || shown != present && !asked)
 }
 
-// onlyTyped reports whether an address is of a kind to which no page can navigate.
+// onlyTyped reports whether an address is the browser's own or a file's, to which no page can navigate.
 func onlyTyped(address string) bool {
 	scheme, _, _ := strings.Cut(address, ":")
-	return scheme != "http" && scheme != "https" && scheme != "about" && scheme != "blob" && scheme != "data" && scheme != "chrome-error"
+	return slices.Contains([]string{"chrome", "edge", "brave", "devtools", "view-source", "file"}, scheme)
 }

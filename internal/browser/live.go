@@ -94,8 +94,9 @@ func (s *Service) inputForPerson(_ context.Context, call *capability.Call, a liv
 		return capability.Reply{}, err
 	}
 	if slices.ContainsFunc(a.Events, func(e page.Event) bool { return e.Type != "move" }) {
-		s.touched(t)
+		s.touched(t, slices.ContainsFunc(a.Events, func(e page.Event) bool { return e.Type == "down" || e.Type == "keydown" }))
 	}
+	t.page.Engage() // a tab behind another would lose the input
 	return capability.Reply{}, t.page.Relay(a.Events)
 }
 
@@ -119,7 +120,7 @@ func (s *Service) goForPerson(ctx context.Context, call *capability.Call, a live
 	if err != nil {
 		return capability.Reply{}, err
 	}
-	s.touched(t)
+	s.touched(t, true)
 	setOff()
 	return capability.Reply{Head: t.id + " · on its way"}, nil
 }
@@ -129,7 +130,7 @@ func (s *Service) answerForPerson(ctx context.Context, call *capability.Call, a 
 	if err != nil {
 		return capability.Reply{}, err
 	}
-	s.touched(t)
+	s.touched(t, true)
 	if err := t.page.AnswerDialog(ctx, a.Accept, a.Text); err != nil {
 		return capability.Reply{}, err
 	}

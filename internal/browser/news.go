@@ -18,7 +18,9 @@ func (v *visit) finish(err error) (capability.Reply, error) {
 	v.tab.crashTold = capability.HasCode(err, capability.PageCrashed) || v.tab.crashTold && v.page.Crashed()
 	v.mentionRefusal()
 	v.mentionTabs()
-	v.mentionConsole()
+	if v.sighted {
+		v.mentionConsole()
+	}
 	for _, n := range v.takeNews(v.call.Worker) {
 		v.note("%s", n.note)
 		v.quote(n.untrusted)
@@ -61,7 +63,7 @@ func (v *visit) mentionTabs() {
 	for _, t := range v.allTabs() {
 		if on, _ := v.board.Surface(t.id); on.Owner == v.call.Worker && t.page.Held() == nil && v.announce(t) && t != v.tab {
 			v.note("new tab %s: pass it as tab, or select it with browser_tabs", t.id)
-			v.quote(t.id + " " + t.clean(t.page.URL(), 300))
+			v.quote(t.id + " " + v.info(v.call, t).URL)
 		}
 	}
 }
@@ -105,7 +107,7 @@ func (s *Service) announce(t *tab) bool {
 
 // mentionConsole counts new errors. Their text is hidden from a person, so only a client that may inspect gets it.
 func (v *visit) mentionConsole() {
-	messages := v.page.Console.Since(v.console)
+	messages := v.messages(v.console)
 	if len(messages) > 0 {
 		v.console = messages[len(messages)-1].Number
 	}

@@ -125,9 +125,9 @@ func (s *Service) lend(ctx context.Context, call *capability.Call, a giveArgs) (
 }
 
 func (s *Service) give(ctx context.Context, call *capability.Call, t *tab, to control.Worker, loan control.Loan) (capability.Reply, error) {
-	t.pause.mu.Lock()
-	t.pause.ever = true
-	t.pause.mu.Unlock()
+	if to != control.Person {
+		t.driven.Store(true)
+	}
 	transfer, err := s.board.Give(t.id, to, loan)
 	if err != nil {
 		return capability.Reply{}, s.refusal(call, t, err)

@@ -42,13 +42,19 @@ func (b *addressBook) loadLocked() {
 	}
 }
 
-// takeEarlier returns the last run's addresses, once.
-func (b *addressBook) takeEarlier() (addresses []string) {
+// nextEarlier takes the first of the last run's addresses, or "". putBack returns it.
+func (b *addressBook) nextEarlier() (address string, putBack func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.loadLocked()
-	addresses, b.earlier = b.earlier, nil
-	return addresses
+	if b.loadLocked(); len(b.earlier) == 0 {
+		return "", nil
+	}
+	address, b.earlier = b.earlier[0], b.earlier[1:]
+	return address, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.earlier = slices.Insert(b.earlier, 0, address)
+	}
 }
 
 // saveSoon has a space's addresses written, unless that is due already. It does not block on the page.
@@ -99,8 +105,14 @@ func (s *Service) restore(ctx context.Context, call *capability.Call, _ struct{}
 	}
 	opened := 0
 	for _, w := range slices.DeleteFunc(s.broker.Workspaces(""), func(w access.Workspace) bool { return w.Kind != access.Persistent }) {
-		for _, address := range s.space(w).addresses.takeEarlier() {
-			if _, err := s.open(ctx, call, w, func(t *tab) error { t.page.Head(address); return nil }); err != nil {
+		book := &s.space(w).addresses
+		for address, putBack := book.nextEarlier(); address != ""; address, putBack = book.nextEarlier() {
+			if _, err := s.open(ctx, call, w, func(t *tab) error {
+				t.driven.Store(true) // the address may be an agent's choice
+				t.page.Head(address)
+				return nil
+			}); err != nil {
+				putBack()
 				return capability.Reply{Head: "opened " + capability.Count(opened, "tab")}, err
 			}
 			opened++

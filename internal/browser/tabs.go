@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
@@ -41,6 +42,8 @@ type tab struct {
 	// plea is its worker's last request to the person. Guarded by the Service's mu.
 	plea  *plea
 	pause pause
+	// ungated is set once a page has come to it as the person's, and driven once an agent may have set a page of its on some way.
+	ungated, driven atomic.Bool
 	// hold is its last navigation that had to ask. Guarded by the Service's mu.
 	hold *hold
 	// memories is guarded by the Service's mu, and each of them by the turn.
@@ -167,6 +170,8 @@ func (s *Service) openerOf(in *instance, info *target.Info) *tab {
 
 // adoptPopup puts a popup in its opener's group, if there is room for it.
 func (s *Service) adoptPopup(t *tab) bool {
+	t.driven.Store(t.opener.driven.Load())
+	t.ungated.Store(t.opener.ungated.Load()) // it may be given its opener's page without a navigation
 	if s.private(t.opener) {
 		t.space, t.opener = t.opener.space, nil
 		s.adoptPersons(t)
@@ -186,7 +191,7 @@ func (s *Service) adoptPopup(t *tab) bool {
 		return false
 	}
 	if close(t.ready); on.Paused { // the person opened it
-		defer s.touched(t)
+		defer s.touched(t, t.opener.steered())
 	}
 	s.adopt(t)
 	return true
@@ -195,8 +200,11 @@ func (s *Service) adoptPopup(t *tab) bool {
 // adopt takes charge of a tab that is on the board.
 func (s *Service) adopt(t *tab) {
 	on, _ := s.board.Surface(t.id)
+	if on.Driver != control.Nobody {
+		t.driven.Store(true)
+	}
 	options := page.Options{
-		Secrets: &t.space.secrets, Sites: sites{s, t}, Touched: func() { s.touched(t) }, Passive: on.Owner == control.Person,
+		Secrets: &t.space.secrets, Sites: sites{s, t}, Touched: func(steers bool) { s.touched(t, steers) }, Passive: on.Owner == control.Person,
 		KeepNetwork: s.door.Level(on.Driver.Client, access.Network, t.where()) > access.Deny,
 	}
 	if s.options.Headless {

@@ -44,6 +44,8 @@ type visit struct {
 	unseen int
 	// resumed says that an earlier turn of the call has acted.
 	resumed bool
+	// sighted says that the client could see the page when the work began.
+	sighted bool
 	// pictured says that the reply has a picture of the page.
 	pictured bool
 	// then is the work of the call's next turn. meanwhile waits between the two, and says whether to go on.
@@ -184,6 +186,7 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 	}
 	inputs := v.page.Inputs()
 	if err = v.prepare(ctx, to, work); err == nil {
+		v.sighted = true
 		err = work(v)
 	}
 	if v.page.Inputs() > inputs && capability.Asks(err) {
@@ -192,9 +195,11 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 	if to.use == control.Change && v.page.Inputs() == inputs && hasAny(err, untouched) {
 		call.Undispatch() // so its op can be used again
 	}
-	if unseen := v.checkSight(); unseen != nil && !to.leaves && (to.resumes || !call.Dispatched()) { // the person has moved on meanwhile
-		v.then = nil
-		return capability.Reply{}, unseen
+	if v.sighted && !to.leaves && !hasAny(err, []capability.Code{capability.SiteNotAllowed}) && (to.resumes || !call.Dispatched()) {
+		if unseen := v.checkSight(); unseen != nil { // the person has moved on meanwhile
+			v.then = nil
+			return capability.Reply{}, unseen
+		}
 	}
 	// A page that cannot be looked at must not keep its new owner from dealing with it.
 	if v.last != nil || v.pictured || hasAny(err, unseeable) {
@@ -212,7 +217,7 @@ func hasAny(err error, codes []capability.Code) bool {
 	return err != nil && slices.Contains(codes, capability.AsError(err).Code)
 }
 
-var unseeable = []capability.Code{capability.DialogOpen, capability.PageHung, capability.PageCrashed, capability.Timeout, capability.ApprovalPending}
+var unseeable = []capability.Code{capability.DialogOpen, capability.PageHung, capability.PageCrashed, capability.Timeout, capability.ApprovalPending, capability.SiteNotAllowed}
 
 // prepare deals with what stands between a call and its page.
 func (v *visit) prepare(ctx context.Context, to destination, work func(*visit) error) error {

@@ -7,16 +7,18 @@ import { addFrame, placements } from './frames';
 import { boxOf } from './geometry';
 import { listen, release, witness } from './guard';
 import { keepFeeling } from './hand';
+import { armLists } from './lists';
 import { look, viewState } from './look';
 import { offsets, reveal, scroller, show } from './scroll';
 import { masks, secretValues, veil, watchPasswords } from './secrets';
 import { begin, changed, connect, rendered, settle } from './settle';
 import { select, styles } from './styles';
+import { retitled } from './title';
 import { addClosedRoot, elementOf } from './tree';
 import { watch } from './watch';
 
 const cohelm = {
-  ...{ look, viewState, secretValues, veil, changed, rendered, select, styles },
+  ...{ look, viewState, secretValues, veil, changed, rendered, select, styles, armLists, retitled },
   ...{
     check,
     aim,

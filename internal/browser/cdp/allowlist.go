@@ -45,6 +45,7 @@ var allowed = map[string]bool{
 	"Network.overrideNetworkState":           true,
 
 	"Page.addScriptToEvaluateOnNewDocument": true,
+	"Page.bringToFront":                     true,
 	"Page.captureScreenshot":                true,
 	"Page.crash":                            true,
 	"Page.enable":                           true,

@@ -80,7 +80,7 @@ func (h *hand) hear(report string) bool {
 func (p *Page) watchHand(s *cdp.Session) {
 	cdp.On(s, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
 		if e.Name == handBinding && locked(p, func() bool { return p.hand.hear(e.Payload) }) {
-			p.options.Touched()
+			p.options.Touched(strings.HasPrefix(e.Payload, "press") || strings.HasPrefix(e.Payload, "key"))
 		}
 	})
 	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: handBinding, ExecutionContextName: world})

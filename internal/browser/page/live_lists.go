@@ -1,7 +1,6 @@
 package page
 
 import (
-	_ "embed"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
@@ -13,9 +12,6 @@ import (
 // listPatience is how long an event waits for the frames to be ready for it.
 const listPatience = 50 * time.Millisecond
 
-//go:embed live_lists.js
-var listsScript string
-
 // mayOpenList reports whether the event would open the menu of a native list.
 func (e Event) mayOpenList() bool {
 	return e.Type == "down" || e.Type == "keydown" && (e.Key == " " || e.Modifiers&keyboard.Alt != 0)
@@ -25,7 +21,7 @@ func (e Event) mayOpenList() bool {
 func (p *Page) readyLists() {
 	var answers []<-chan struct{}
 	for _, d := range p.documents() {
-		answers = append(answers, cdp.Send(d.session, runtime.Evaluate, runtime.EvaluateParams{Expression: listsScript, UniqueContextID: d.uniqueContext}).Done())
+		answers = append(answers, cdp.Send(d.session, runtime.CallFunctionOn, d.invocation("armLists", nil)).Done())
 	}
 	overdue := time.After(listPatience)
 	for _, answered := range answers {

@@ -2,8 +2,6 @@ package page
 
 import (
 	"context"
-	_ "embed"
-	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/runtime"
@@ -14,16 +12,13 @@ import (
 // titlePace is the least time between two changes of title that are told. It also lets the browser, which is the one asked for titles, hear first.
 const titlePace = 100 * time.Millisecond
 
-//go:embed live_title.js
-var titleScript string
-
 // followTitle calls changed after each change of the tab's title, until the tab closes.
 func (p *Page) followTitle(changed func()) {
 	for d := p.documentAfter(nil); d != nil; d = p.documentAfter(d) {
 		for known := (&runtime.CallArgument{}); ; {
 			// The answer comes, at the latest, as an error when the document or its session goes.
 			title, err := cdp.Call(context.Background(), d.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-				FunctionDeclaration: strings.TrimRight(titleScript, ";\r\n"), Arguments: []*runtime.CallArgument{known},
+				FunctionDeclaration: "(known) => cohelm.retitled(known)", Arguments: []*runtime.CallArgument{known},
 				UniqueContextID: d.uniqueContext, AwaitPromise: new(true), ReturnByValue: new(true),
 			})
 			if err != nil || title.ExceptionDetails != nil {

@@ -48,6 +48,8 @@ type navigation struct {
 	posted bool
 	// ours and asked say that Cohelm, or the page, has begun a navigation that has not ended.
 	ours, asked bool
+	// logged is the number of the console's last message from the pages before.
+	logged int
 	// barred says that the page is one that the tab may not be at, and is being left.
 	barred bool
 	// commits counts the documents, and moves the changes of address within one.
@@ -102,8 +104,9 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		p.nav.ours, p.nav.asked = false, false
 		p.endHoldLocked()
 		clear(p.hand.holding)
+		p.nav.logged = p.Console.Last()
 		// A page from a service worker arrives without passing the gate.
-		if p.nav.barred = !p.options.Sites.Arrived(f.url) && p.nav.failed == ""; p.nav.barred {
+		if p.nav.barred = !p.options.Sites.Arrived(f.url, p.nav.failed != "") && p.nav.failed == ""; p.nav.barred {
 			p.nav.refused, p.nav.phase = f.url, started
 			cdp.Send(s, cdpage.Navigate, cdpage.NavigateParams{URL: access.Blank})
 		}
@@ -179,6 +182,9 @@ func (n navigation) holdUp() error {
 	}
 	return errNavigating
 }
+
+// LoggedBefore returns the number of the last console message that an earlier page wrote.
+func (p *Page) LoggedBefore() int { return locked(p, func() int { return p.nav.logged }) }
 
 // Visited reports whether the tab has ever shown a page.
 func (p *Page) Visited() bool {

@@ -24,8 +24,8 @@ import (
 type Options struct {
 	Secrets *evidence.Secrets
 	Sites   Sites
-	// Touched is called at each real input of the person's.
-	Touched func()
+	// Touched is called at each real input of the person's. A press or a key steers.
+	Touched func(steers bool)
 	// Passive leaves the page as it would be without Cohelm, until Engage: only its address and dialogs are followed.
 	Passive bool
 	// KeepNetwork records requests, and has the browser keep their bodies.
@@ -40,7 +40,7 @@ type Options struct {
 type Sites interface {
 	// Allows and Arrived, which says whether a new page may stay, are called with the page's state locked.
 	Allows(address string) bool
-	Arrived(address string) bool
+	Arrived(address string, failed bool) bool
 	// Require is asked before an action, whose error it then is.
 	Require(address string) error
 	Refusal(what, address string) error

@@ -48,6 +48,13 @@ func (c *Console) Since(after int) []Message {
 	return slices.Clone(c.messages[min(max(len(c.messages)-(c.last-after), 0), len(c.messages)):])
 }
 
+// Last returns the number of the latest message.
+func (c *Console) Last() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.last
+}
+
 // Called records a call of console.log or its kin.
 func (c *Console) Called(e runtime.EventConsoleAPICalled) {
 	level := cmp.Or(map[runtime.ConsoleAPICalledType]string{"error": "error", "assert": "error", "warning": "warning", "debug": "debug"}[e.Type], "info")

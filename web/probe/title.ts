@@ -1,9 +1,8 @@
-// Resolves with the document's title once it differs from the known one. The browser has no event for that.
-// An empty title is left out of the call, as every empty value is.
-(known = '') =>
-  new Promise((resolve) => {
+/** Resolves with the document's title once it differs from the known one. The browser has no event for that. */
+export function retitled(known = ''): Promise<string> {
+  return new Promise((resolve) => {
     const observer = new MutationObserver(check);
-    function check() {
+    function check(): void {
       if (document.title !== known) {
         observer.disconnect();
         removeEventListener('DOMContentLoaded', check);
@@ -15,3 +14,4 @@
     addEventListener('DOMContentLoaded', check);
     check();
   });
+}
