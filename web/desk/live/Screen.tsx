@@ -16,21 +16,23 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
   const canvas = useRef<HTMLCanvasElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
   const failure = useSignal<Failure | undefined>(undefined);
+  const painted = useSignal(false);
   const attempt = useSignal(0);
 
   useLayoutEffect(() => {
     if (!canvas.current || !field.current) return undefined;
     const life = new AbortController();
     const send = sender(tab.id);
-    watchFrames(
-      tab.id,
-      canvas.current,
-      ({ data, error }) => {
+    watchFrames(tab.id, canvas.current, {
+      heard({ data, error }) {
         failure.value = error ?? undefined;
         if (data && JSON.stringify(data) !== JSON.stringify(view.peek())) view.value = data;
       },
-      life.signal,
-    );
+      painted() {
+        painted.value = true;
+      },
+      signal: life.signal,
+    });
     followKeyboard(field.current, send, life.signal);
     followPointer(canvas.current, {
       send,
@@ -56,7 +58,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
         ref={canvas}
         role="img"
         aria-label={t('live.picture', { title: titleOf(tab) })}
-        hidden={!view.value?.width || !!failure.value}
+        hidden={!painted.value || !!failure.value}
       />
       {failure.value ? (
         <Empty icon={CircleAlert} title={failure.value.message}>
@@ -65,7 +67,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
           </button>
         </Empty>
       ) : (
-        !view.value && (
+        !painted.value && (
           <p class="empty" role="status">
             {t('live.waiting')}
           </p>

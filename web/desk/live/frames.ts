@@ -3,6 +3,12 @@ import type { Result, View } from '../link/types.ts';
 
 type Picture = NonNullable<Result['image']>;
 
+interface Watcher {
+  heard: (result: Result<View>) => void;
+  painted: () => void;
+  signal: AbortSignal;
+}
+
 function decode({ mime, data }: Picture): Promise<ImageBitmap> {
   const text = atob(data);
   const bytes = new Uint8Array(text.length);
@@ -11,12 +17,7 @@ function decode({ mime, data }: Picture): Promise<ImageBitmap> {
 }
 
 /** Paints a tab while the Desk can be seen. Of the pictures that come during one's decoding, only the last is kept. */
-export function watchFrames(
-  tab: string,
-  canvas: HTMLCanvasElement,
-  heard: (result: Result<View>) => void,
-  signal: AbortSignal,
-): void {
+export function watchFrames(tab: string, canvas: HTMLCanvasElement, { heard, painted, signal }: Watcher): void {
   let next: Picture | undefined;
   let painting = false;
   let cancel: (() => void) | undefined;
@@ -32,6 +33,7 @@ export function watchFrames(
       if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
       canvas.getContext('2d')?.drawImage(bitmap, 0, 0);
       bitmap.close();
+      painted();
     }
     painting = false;
   }

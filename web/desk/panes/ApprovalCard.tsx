@@ -36,6 +36,12 @@ function useArmed(place: string): boolean {
   return armedAt.value === place;
 }
 
+/** Quotes what was asked for. Of a call that only opens a page, the address says it all. */
+function Action({ text }: { text: string }) {
+  const address = /^browser\.(?:navigate|tabs action="open") url="([^"\\]+)"$/.exec(text)?.[1];
+  return <blockquote>{address ?? text}</blockquote>;
+}
+
 function Where({ approval: { worker, workspace, origin, inside, permission, tab: id } }: { approval: Approval }) {
   const tab = findTab(id);
   const site = permission === 'site' ? '' : hostOf(origin ?? '');
@@ -65,6 +71,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   const preset = useSignal<(typeof presets)[number]>('browse');
   const pairs = permission === 'pairing';
   const lasts = !pairs && permission !== 'confirm';
+  const verb = t(pairs ? 'ask.pair' : lasts ? 'ask.once' : 'ask.allow');
   const spans = permission === 'site' ? (['worker', 'always', 'any-site'] as const) : (['worker', 'always'] as const);
   const allow = (span?: string) => act('approval.allow', pairs ? { id, preset: preset.value } : { id, for: span });
   const deny = () => act('approval.deny', { id });
@@ -88,7 +95,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   return (
     <article ref={card} class="card stack question" tabIndex={-1} aria-label={headline(approval)} onKeyDown={answer}>
       <strong>{headline(approval)}</strong>
-      {approval.action && <blockquote>{approval.action}</blockquote>}
+      {approval.action && <Action text={approval.action} />}
       {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
       <Where approval={approval} />
       {pairs && (
@@ -110,7 +117,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
         </button>
         <span class="split">
           <button type="button" class="primary" disabled={!armed} aria-keyshortcuts="A" onClick={() => allow()}>
-            {t(pairs ? 'ask.pair' : lasts ? 'ask.once' : 'ask.allow')}
+            {verb}
           </button>
           {lasts && (
             <Menu

@@ -1,4 +1,5 @@
 import { useSignal } from '@preact/signals';
+import { call } from '../link/socket.ts';
 import { type Client, presets } from '../link/types.ts';
 import { capabilities, workspaces } from '../state/feeds.ts';
 import { act } from '../state/toasts.ts';
@@ -123,7 +124,7 @@ export function ClientCard({ client }: Props) {
   const { name, workers } = client;
   const revoke = () =>
     confirmLoss(t('client.revoke.named', { name }), t('client.revoke.loss', { name }), t('client.revoke'), () =>
-      act('client.revoke', { name }),
+      call('client.revoke', { name }),
     );
   return (
     <section class="card client" aria-label={name}>
@@ -139,7 +140,7 @@ export function ClientCard({ client }: Props) {
           <Icon of={open.value ? ChevronDown : ChevronRight} />
           <strong class="clip">{name}</strong> <span class="tag">{t(`preset.${client.policy.preset}`)}</span>
         </button>
-        <span class="line muted small">
+        <span class="line muted small state">
           <Dot standing={workers ? 'agent' : 'free'} />
           {workers ? t('working', { count: workers }) : t('client.idle')}
         </span>

@@ -6,7 +6,7 @@ import { clients } from '../state/feeds.ts';
 import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
-import { Loading } from '../ui/parts.tsx';
+import { Loading, Scroll } from '../ui/parts.tsx';
 import { Check, Plug } from '../vendor/icons.ts';
 
 /** Connects a host in two steps: it shows what would be written, and writes that when the person agrees. */
@@ -30,7 +30,11 @@ export function Hosts() {
     return (
       <div class="card stack">
         <strong role="status">{t(applied ? 'hosts.done' : 'hosts.preview', { name: host.title })}</strong>
-        <pre>{text}</pre>
+        <div class="preview">
+          <Scroll label={host.title}>
+            <pre>{text}</pre>
+          </Scroll>
+        </div>
         <div class="actions">
           <button
             type="button"

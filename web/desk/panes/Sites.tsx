@@ -1,4 +1,5 @@
 import { useSignal } from '@preact/signals';
+import { call } from '../link/socket.ts';
 import type { Grant } from '../link/types.ts';
 import { clients, grants } from '../state/feeds.ts';
 import { workspaceName } from '../state/tabs.ts';
@@ -21,7 +22,7 @@ function Trust({ names }: { names: string[] }) {
         class="grow"
         required
         aria-label={t('site')}
-        placeholder="https://example.com"
+        placeholder="example.com"
         value={site.value}
         onInput={(event) => {
           site.value = event.currentTarget.value;
@@ -49,7 +50,7 @@ function Line({ grant: { client, site, workspace, permission, worker, tab } }: {
       t('sites.forget.named', { site: label }),
       t('sites.forget.loss', { who: client, name: workspaceName(workspace) }),
       t('sites.forget'),
-      () => act('site.forget', { client, site, workspace }),
+      () => call('site.forget', { client, site, workspace }),
     );
   return (
     <tr>

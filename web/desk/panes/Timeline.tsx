@@ -34,7 +34,8 @@ function Line({ entry }: { entry: Entry }) {
         {time.toLocaleString(language.value, format)}
       </time>
       <div class="grow">
-        <strong title={entry.worker}>{entry.client ?? t('you')}</strong> {named('did', entry.action)}{' '}
+        <strong title={entry.worker}>{entry.client ?? t('you')}</strong>{' '}
+        <span class={entry.state === 'not_dispatched' ? 'undone' : undefined}>{named('did', entry.action)}</span>{' '}
         {failed(entry) && (
           <span class="tag" title={entry.code}>
             {named('outcome', entry.code ?? entry.state, t('outcome.failed'))}

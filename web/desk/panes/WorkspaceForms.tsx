@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
+import { call } from '../link/socket.ts';
 import type { Workspace } from '../link/types.ts';
 import { personal } from '../state/tabs.ts';
-import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import type { Choice } from '../ui/Menu.tsx';
 import { confirmLoss, FormModal, modal } from '../ui/Modal.tsx';
@@ -13,8 +13,8 @@ function Naming({ space }: { space?: Workspace }) {
   const secret = useSignal(false);
   const run = () =>
     space
-      ? act('workspace.rename', { workspace: space.id, name: name.value })
-      : act('workspace.create', { name: name.value, kind: secret.value ? 'private' : 'persistent' });
+      ? call('workspace.rename', { workspace: space.id, name: name.value })
+      : call('workspace.create', { name: name.value, kind: secret.value ? 'private' : 'persistent' });
   return (
     <FormModal title={t(space ? 'space.rename' : 'space.new')} verb={t(space ? 'save' : 'create')} run={run}>
       <input
@@ -49,11 +49,11 @@ export function workspaceChoices(space: Workspace, count: number): Choice[] {
   const { id: workspace, name } = space;
   const close = () =>
     confirmLoss(t('space.close'), t('space.close.loss', { name, count }), t('space.close'), () =>
-      act('workspace.close', { workspace }),
+      call('workspace.close', { workspace }),
     );
   const remove = () =>
     confirmLoss(t('space.remove'), t('space.remove.loss', { name }), t('remove'), () =>
-      act('workspace.remove', { workspace, confirm: true }),
+      call('workspace.remove', { workspace, confirm: true }),
     );
   return [
     { label: t('space.rename'), run: () => nameWorkspace(space) },

@@ -12,7 +12,7 @@ import { type Command, commands } from './commands.ts';
 function found(query: string): Command[] {
   if (!query) return commands();
   // A page chooses its title, so with a query the tabs come after the Desk's own commands.
-  const list = commands().filter(({ label, hint }) => matches(query, label, hint));
+  const list = commands().filter(({ label, keywords }) => matches(query, label, keywords));
   const browse = {
     icon: Search,
     label: t('palette.open', { query }),

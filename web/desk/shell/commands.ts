@@ -20,6 +20,8 @@ import { startTour } from './Tour.tsx';
 export interface Command extends Choice {
   icon: IconNode;
   hint?: string;
+  /** What finds it besides its label. A hint does not: a tab's title would find "Close tab". */
+  keywords?: string;
   /** Marks one whose label a page wrote. */
   page?: boolean;
 }
@@ -54,6 +56,7 @@ export function commands(): Command[] {
       icon: icons.Globe,
       label: titleOf(tab),
       hint: hostOf(tab.url),
+      keywords: hostOf(tab.url),
       page: true,
       run: () => show(`tab:${tab.id}`),
     })),
@@ -73,12 +76,14 @@ export function commands(): Command[] {
       icon: icons.Settings,
       label: t(`theme.${name}`),
       hint: t('theme'),
+      keywords: t('theme'),
       run: () => setSetting('theme', name),
     })),
     ...Object.entries(languages).map(([code, label]) => ({
       icon: icons.Settings,
       label,
       hint: t('language'),
+      keywords: t('language'),
       run: () => setSetting('language', code),
     })),
     { icon: icons.Play, label: t('tour.start'), run: startTour },

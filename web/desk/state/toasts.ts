@@ -17,11 +17,14 @@ export function dismiss(toast: Toast): void {
   toasts.value = toasts.peek().filter((other) => other !== toast);
 }
 
+export function inWords(failure: Failure | undefined): Toast {
+  return !failure || failure.code === 'offline'
+    ? { text: t('link.offline') }
+    : { text: failure.message, next: failure.next };
+}
+
 export function report(failure: Failure | undefined): void {
-  const toast =
-    !failure || failure.code === 'offline'
-      ? { text: t('link.offline') }
-      : { text: failure.message, next: failure.next };
+  const toast = inWords(failure);
   toasts.value = [...toasts.peek().filter((other) => other.text !== toast.text), toast].slice(-mostShown);
   setTimeout(() => dismiss(toast), shownFor);
 }

@@ -1,6 +1,8 @@
-import { signal } from '@preact/signals';
+import { signal, useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Result } from '../link/types.ts';
+import { inWords } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { submits } from './parts.tsx';
 
@@ -35,17 +37,32 @@ export function Modal({ label, class: look, onCancel = closeModal, children }: M
 interface FormProps {
   title: string;
   verb: string;
-  /** The dialog closes if this succeeds. */
-  run: () => Promise<{ ok: boolean }>;
+  /** The dialog closes if this succeeds, and otherwise says why it did not. */
+  run: () => Promise<Result>;
   children: ComponentChildren;
 }
 
 export function FormModal({ title, verb, run, children }: FormProps) {
+  const problem = useSignal('');
+  const busy = useSignal(false);
+  async function submit() {
+    if (busy.value) return;
+    busy.value = true;
+    const { ok, error } = await run();
+    busy.value = false;
+    if (ok) closeModal();
+    else problem.value = inWords(error).text;
+  }
   return (
     <Modal label={title}>
-      <form class="stack" onSubmit={submits(async () => (await run()).ok && closeModal())}>
+      <form class="stack" onSubmit={submits(submit)}>
         <h2>{title}</h2>
         {children}
+        {problem.value && (
+          <p class="problem sentence" role="alert">
+            {problem.value}
+          </p>
+        )}
         <div class="actions">
           <button type="button" onClick={closeModal}>
             {t('cancel')}

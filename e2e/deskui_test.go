@@ -1,0 +1,254 @@
+package e2e
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// notePage has a field in its top left corner, and reports what happens to it.
+const notePage = `<input aria-label=Note style="position: fixed; left: 0; top: 0; width: 400px; height: 100px"
+	oninput="fetch('/report?v=' + encodeURIComponent(value))">
+<button style="position: fixed; left: 0; top: 200px; width: 400px; height: 100px"
+	onclick="fetch('/report?v=' + prompt('Which harbour?', 'Bergen'))">Ask</button>
+<p style="height: 4000px"></p>
+<script>
+	document.title = 'Notes';
+	console.error('the compass is off');
+	addEventListener('scroll', () => fetch('/report?v=scrolled'), {once: true});
+	fetch('/report?v=width' + innerWidth);
+</script>`
+
+// pageWidth returns the width that notePage has reported.
+func pageWidth(t *testing.T, web *site) (width int) {
+	t.Helper()
+	eventually(t, "the page has loaded", func() bool {
+		for _, report := range web.reported() {
+			if digits, ok := strings.CutPrefix(report, "width"); ok {
+				width, _ = strconv.Atoi(digits)
+			}
+		}
+		return width > 0
+	})
+	return width
+}
+
+func TestDeskUIFromPairingToRevoking(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	u, s := useDesk(t, d), d.connect("ann", host{})
+	page := args{"url": at("shop.test", web.page(notePage))}
+
+	s.refused("pairing_pending", "tabs", nil)
+	u.sees("ann wants to pair")
+	u.choose("Pair")
+	u.sees("Nothing needs you")
+
+	s.refused("approval_pending", "navigate", page)
+	u.sees("ann wants to use http://shop.test")
+	u.choose("Allow for longer", "Always allow on this site")
+	u.sees("Nothing needs you")
+	s.do("navigate", page)
+	d.run("sites").has("shop.test")
+
+	u.choose("Notes ann")
+	u.sees("ann has this tab")
+	u.choose("Take over")
+	u.sees("This tab is yours")
+	s.refused("not_owner", "fill", args{"name": "Note", "value": "the agent's"})
+	u.touch(50, 50, pageWidth(t, web))
+	u.press("A", "h", "o", "i", "Backspace", "y")
+	web.await("Ahoy")
+
+	u.choose("Give to agent", "Give to ann")
+	u.sees("ann has this tab")
+	s.do("snapshot", nil).has("Ahoy")
+	s.do("fill", args{"name": "Note", "value": "Aye"})
+	u.sees("ann filled in a field", "You took over a tab")
+
+	u.choose("Stop all")
+	u.sees("All agents stopped")
+	s.refused("stopped", "snapshot", nil)
+	u.choose("Resume")
+	u.control("Stop all")
+	s.do("snapshot", nil)
+
+	u.choose("Clients", "ann Browse")
+	u.set("Click and type", "Ask")
+	eventually(t, "the policy has changed", func() bool { return strings.Contains(d.run("clients").text, "ask interact") })
+	u.choose("Revoke ann")
+	u.sees("loses its token")
+	u.choose("Revoke")
+	u.sees("No agent is connected yet")
+	s.refused("denied", "snapshot", nil)
+}
+
+func TestDeskUILiveView(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	u := useDesk(t, d)
+	u.set("Search or type an address", strings.TrimPrefix(web.page(notePage), "http://"))
+	u.press("Enter")
+	width := pageWidth(t, web)
+	u.sees("This tab is yours")
+
+	u.touch(50, 50, width)
+	// No key of the driver's starts an input method, or reaches the system's clipboard.
+	u.do("evaluate", args{"expression": `{
+		const field = document.activeElement, clipboardData = new DataTransfer();
+		field.dispatchEvent(new CompositionEvent('compositionupdate', {data: 'ni'}));
+		field.dispatchEvent(new CompositionEvent('compositionend', {data: '你'}));
+		clipboardData.setData('text/plain', ' pasted');
+		field.dispatchEvent(new ClipboardEvent('paste', {clipboardData}));
+	}`})
+	web.await("ni")
+	web.await("你 pasted")
+
+	u.touch(50, 250, width)
+	u.sees("Which harbour?")
+	u.set("Your answer", "Ostend")
+	u.choose("OK")
+	web.await("Ostend")
+
+	u.do("screenshot", nil)
+	u.try("scroll", args{"x": 800, "y": 300, "direction": "down", "amount": 300}) // nothing scrolls in the Desk itself
+	web.await("scrolled")
+
+	u.choose("Tab options", "Console")
+	u.sees("the compass is off")
+	u.choose("Tab options", "Network")
+	u.sees("/report")
+
+	u.set("Search or type an address", web.page(`<script>document.title = 'Second page'</script>`))
+	u.press("Enter")
+	u.sees("Second page")
+	u.choose("Back")
+	u.sees("Notes")
+	u.choose("Tab options", "Close tab")
+	u.until(`!document.querySelector('canvas, .records')`)
+}
+
+func TestDeskUIAnswersFromTheKeyboard(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	u, s := useDesk(t, d), d.agent("ann")
+	u.do("evaluate", args{"expression": `new MutationObserver(() => {
+		const button = document.querySelector('.question .primary');
+		if (button) window.armedAtFirst ??= !button.disabled;
+	}).observe(document.body, {childList: true, subtree: true})`})
+	for key, host := range map[string]string{"a": "yes.test", "d": "no.test"} {
+		page := args{"url": at(host, web.page("Here"))}
+		s.refused("approval_pending", "navigate", page)
+		u.control("Allow once")
+		u.press("Alt+Shift+N", key)
+		u.sees("Nothing needs you")
+		if r := s.try("navigate", page); r.failed != (key == "d") {
+			t.Errorf("after the key %s: %s", key, r.text)
+		}
+	}
+	if !u.holds("window.armedAtFirst === false") {
+		t.Error("a card appeared already armed")
+	}
+}
+
+func TestDeskUIKeepsMarkupAsText(t *testing.T) {
+	const markup = `<img src=x id=planted>`
+	d, web := startDesk(t, ""), newSite(t)
+	u := useDesk(t, d)
+	u.choose("New workspace")
+	u.set("Name", markup)
+	u.choose("Create")
+	u.until(`document.querySelector('dialog [role=alert]')`)
+	u.set("Name", "Research")
+	u.choose("Create", "Research")
+
+	d.run("tabs", "open", web.page(fmt.Sprintf(`<script>document.title = 'Title %s'; console.log('Log %[1]s')</script>`, markup)))
+	u.sees("Title " + markup)
+	u.command("Title img")
+	u.choose("Tab options", "Console")
+	u.sees("Log " + markup)
+	u.press("Control+k")
+	if u.holds(`document.getElementById('planted')`) {
+		t.Error("markup became an element")
+	}
+}
+
+func TestDeskUIFirstRunAndWhatIsKept(t *testing.T) {
+	d := startDesk(t, "")
+	u := sitAtDesk(t, d)
+	u.choose("简体中文")
+	u.sees("欢迎使用 Cohelm")
+	u.choose("한국어")
+	u.sees("환영합니다")
+	u.audit("the tour")
+	u.choose("English", "Continue", "Continue", "Continue", "Cursor")
+	u.sees("Connecting Cursor changes this")
+	d.run("clients").lacks("cursor")
+	u.choose("Connect")
+	u.sees("Cursor is connected")
+	d.run("clients").has("cursor")
+	u.choose("Done")
+
+	u.do("evaluate", args{"expression": `{
+		const send = WebSocket.prototype.send;
+		WebSocket.prototype.send = function (text) {
+			const {id, args} = JSON.parse(text);
+			if (args?.key === 'layout' && args.value.includes('bottom')) {
+				this.addEventListener('message', ({data}) => window.layoutStored ||= JSON.parse(data).id === id);
+			}
+			send.call(this, text);
+		};
+	}`})
+	u.command("Usage")
+	u.command("Move pane to the bottom")
+	u.command("Dark")
+	const below = `[...document.querySelectorAll('h2')].some((h) => h.textContent === 'Usage' && h.getBoundingClientRect().top > innerHeight / 2)`
+	u.until(below)
+	u.until("window.layoutStored")
+
+	d.run("stop")
+	u.sees("Reconnecting")
+	d.launch("--headless", "--trust-cli")
+	link := strings.TrimSpace(d.run("desk", "--print").text)
+	u.open(link)
+	u.until(below + ` && document.documentElement.dataset.theme === 'dark' && !document.querySelector('dialog') && !location.hash`)
+
+	u.do("tabs", args{"action": "open", "url": link})
+	u.sees("This link no longer works")
+}
+
+func TestDeskUIIsAccessible(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	u, s := useDesk(t, d), d.agent("ann")
+	s.open(web.page(notePage))
+	s.refused("approval_pending", "navigate", args{"url": at("shop.test", web.url)})
+	d.run("sites", "trust", "ann", "https://docs.test")
+	d.fails("call", "--client", "bob", "browser.tabs")
+	u.control("Pair")
+	for _, look := range []args{{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": "390x800"}} {
+		u.do("emulate", look)
+		for _, screen := range []string{"Workspaces", "Needs you", "Timeline", "New tab", "Trusted sites", "Usage", "Capabilities", "Diagnostics", "Settings", "Notes", "Console", "Clients"} {
+			u.command(screen)
+			u.audit(fmt.Sprint(screen, look))
+		}
+		u.choose("ann Browse")
+		u.audit("a client's policy")
+		u.press("Control+k")
+		u.audit("the palette")
+		u.press("Escape")
+	}
+}
+
+func TestDeskUICatchesUpAfterADrop(t *testing.T) {
+	d := startDesk(t, "")
+	u := useDesk(t, d)
+	// The next message closes the socket, and later ones go nowhere until the line is mended.
+	u.do("evaluate", args{"expression": `{
+		const send = WebSocket.prototype.send;
+		WebSocket.prototype.send = function () { this.close(); };
+		window.mend = () => { WebSocket.prototype.send = send; };
+	}`})
+	u.choose("Stop all")
+	u.sees("Reconnecting", "Cohelm did not answer")
+	d.run("workspaces", "create", "Meanwhile")
+	u.do("evaluate", args{"expression": "mend()"})
+	u.sees("Meanwhile", "No agent at work")
+}
