@@ -81,6 +81,8 @@ func (e Event) button() mouseButton {
 // send hands the event to the browser. It does not go the way of an agent's input, and so is not taken for that.
 func (e Event) send(s *cdp.Session) cdp.Pending[cdp.Nothing] {
 	switch {
+	case e.Type == "wheel":
+		return cdp.Send(s, wheel, fields{"type": "mouseWheel", "x": e.X, "y": e.Y, "deltaX": e.DX, "deltaY": e.DY, "modifiers": e.Modifiers})
 	case channels[e.Type] == byPointer:
 		return cdp.Send(s, input.DispatchMouseEvent, e.mouseEvent())
 	case channels[e.Type] == byKeyboard:
@@ -99,8 +101,6 @@ func (e Event) mouseEvent() input.DispatchMouseEventParams {
 		event.Type, event.Button, event.ClickCount, event.Buttons = "mousePressed", b.name, max(e.Count, 1), e.Buttons|b.bit
 	case "up":
 		event.Type, event.Button, event.ClickCount, event.Buttons = "mouseReleased", b.name, max(e.Count, 1), e.Buttons&^b.bit
-	case "wheel":
-		event.Type, event.DeltaX, event.DeltaY = "mouseWheel", e.DX, e.DY
 	default:
 		event.Type = "mouseMoved"
 		for _, held := range mouseButtons { // a move drags only if it names a button
