@@ -76,9 +76,9 @@ func TestDeskUIFromPairingToRevoking(t *testing.T) {
 	u.choose("Clients", "ann Browse")
 	u.set("Click and type", "Ask")
 	eventually(t, "the policy has changed", func() bool { return strings.Contains(d.run("clients").text, "ask interact") })
-	u.choose("Revoke ann")
-	u.sees("loses its token")
 	u.choose("Revoke")
+	u.sees("loses its token")
+	u.press("Tab", "Enter") // past Cancel
 	u.sees("No agent is connected yet")
 	s.refused("denied", "snapshot", nil)
 }
@@ -116,6 +116,8 @@ func TestDeskUILiveView(t *testing.T) {
 	u.choose("Tab options", "Console")
 	u.sees("the compass is off")
 	u.choose("Tab options", "Network")
+	u.sees("Reload the page") // requests are recorded from now on
+	u.choose("Reload")
 	u.sees("/report")
 
 	u.set("Search or type an address", web.page(`<script>document.title = 'Second page'</script>`))
@@ -196,6 +198,7 @@ func TestDeskUIFirstRunAndWhatIsKept(t *testing.T) {
 			}
 			send.call(this, text);
 		};
+		undefined;
 	}`})
 	u.command("Usage")
 	u.command("Move pane to the bottom")
@@ -222,7 +225,7 @@ func TestDeskUIIsAccessible(t *testing.T) {
 	s.refused("approval_pending", "navigate", args{"url": at("shop.test", web.url)})
 	d.run("sites", "trust", "ann", "https://docs.test")
 	d.fails("call", "--client", "bob", "browser.tabs")
-	u.control("Pair")
+	u.sees("bob wants to pair")
 	for _, look := range []args{{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": "390x800"}} {
 		u.do("emulate", look)
 		for _, screen := range []string{"Workspaces", "Needs you", "Timeline", "New tab", "Trusted sites", "Usage", "Capabilities", "Diagnostics", "Settings", "Notes", "Console", "Clients"} {
@@ -243,12 +246,13 @@ func TestDeskUICatchesUpAfterADrop(t *testing.T) {
 	// The next message closes the socket, and later ones go nowhere until the line is mended.
 	u.do("evaluate", args{"expression": `{
 		const send = WebSocket.prototype.send;
-		WebSocket.prototype.send = function () { this.close(); };
-		window.mend = () => { WebSocket.prototype.send = send; };
+		window.cut = true;
+		WebSocket.prototype.send = function (text) { window.cut ? this.close() : send.call(this, text); };
+		undefined; // a function as the last value would be called
 	}`})
 	u.choose("Stop all")
 	u.sees("Reconnecting", "Cohelm did not answer")
 	d.run("workspaces", "create", "Meanwhile")
-	u.do("evaluate", args{"expression": "mend()"})
+	u.do("evaluate", args{"expression": "window.cut = false"})
 	u.sees("Meanwhile", "No agent at work")
 }

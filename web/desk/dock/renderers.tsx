@@ -13,14 +13,19 @@ import { kindOf, Pane, paneTitle } from './panes.tsx';
 /** A pane exists only while it is in view, so that a hidden one streams nothing. */
 export function paneRenderer(id: PaneID): IContentRenderer {
   const element = Object.assign(document.createElement('div'), { className: 'pane' });
+  let open = true;
   return {
     element,
     init({ api }) {
-      const draw = () => render(api.isVisible && <Pane id={id} />, element);
+      // Later, because dockview shows, hides and shows a panel again while it adds it.
+      const draw = () => queueMicrotask(() => render(open && api.isVisible && <Pane id={id} />, element));
       api.onDidVisibilityChange(draw);
       draw();
     },
-    dispose: () => render(null, element),
+    dispose() {
+      open = false;
+      render(null, element);
+    },
   };
 }
 
