@@ -19,7 +19,7 @@ export function ActivityBar() {
         <img src="icon.svg" alt="" width={20} height={20} />
         <span>Cohelm</span>
       </h1>
-      <button type="button" class="search" aria-label={t('palette')} onClick={openPalette}>
+      <button type="button" class="search" title={t('palette')} onClick={openPalette}>
         <Icon of={Search} />
         <span class="grow clip">{t('palette')}</span>
         <kbd>{keyNames.palette}</kbd>
