@@ -35,7 +35,7 @@ function Handle({ id, close }: { id: PaneID; close: () => void }) {
   return (
     <>
       {tab ? <Dot standing={standingOf(tab)} /> : <Icon of={icon} />}
-      <bdi class="clip">{paneTitle(id)}</bdi>
+      <bdi class="clip">{paneTitle(id)}</bdi>{' '}
       {id === 'inbox' && waiting.value > 0 && <span class="count">{waiting.value}</span>}
       {/* A tab may hold no button. The palette closes a pane from the keyboard. */}
       {!lasting && (
@@ -64,7 +64,8 @@ export function handleRenderer(id: PaneID): ITabRenderer {
     init({ api }) {
       render(<Handle id={id} close={() => api.close()} />, element);
       stop = effect(() => {
-        const title = paneTitle(id);
+        // The title is the tab's spoken name, so it has the count that the tab shows.
+        const title = id === 'inbox' && waiting.value > 0 ? `${paneTitle(id)} ${waiting.value}` : paneTitle(id);
         untracked(() => api.setTitle(title));
       });
     },
