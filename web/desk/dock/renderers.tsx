@@ -13,14 +13,19 @@ import { kindOf, Pane, paneTitle } from './panes.tsx';
 /** A pane exists only while it is in view, so that a hidden one streams nothing. */
 export function paneRenderer(id: PaneID): IContentRenderer {
   const element = Object.assign(document.createElement('div'), { className: 'pane' });
+  let open = true;
   return {
     element,
     init({ api }) {
-      const draw = () => render(api.isVisible && <Pane id={id} />, element);
+      // Later, because dockview shows, hides and shows a panel again while it adds it.
+      const draw = () => queueMicrotask(() => render(open && api.isVisible && <Pane id={id} />, element));
       api.onDidVisibilityChange(draw);
       draw();
     },
-    dispose: () => render(null, element),
+    dispose() {
+      open = false;
+      render(null, element);
+    },
   };
 }
 
@@ -30,7 +35,7 @@ function Handle({ id, close }: { id: PaneID; close: () => void }) {
   return (
     <>
       {tab ? <Dot standing={standingOf(tab)} /> : <Icon of={icon} />}
-      <bdi class="clip">{paneTitle(id)}</bdi>
+      <bdi class="clip">{paneTitle(id)}</bdi>{' '}
       {id === 'inbox' && waiting.value > 0 && <span class="count">{waiting.value}</span>}
       {/* A tab may hold no button. The palette closes a pane from the keyboard. */}
       {!lasting && (
@@ -59,7 +64,8 @@ export function handleRenderer(id: PaneID): ITabRenderer {
     init({ api }) {
       render(<Handle id={id} close={() => api.close()} />, element);
       stop = effect(() => {
-        const title = paneTitle(id);
+        // The title is the tab's spoken name, so it has the count that the tab shows.
+        const title = id === 'inbox' && waiting.value > 0 ? `${paneTitle(id)} ${waiting.value}` : paneTitle(id);
         untracked(() => api.setTitle(title));
       });
     },
