@@ -256,3 +256,13 @@ func TestDeskUICatchesUpAfterADrop(t *testing.T) {
 	u.do("evaluate", args{"expression": "window.cut = false"})
 	u.sees("Meanwhile", "No agent at work")
 }
+
+func TestDeskUIHandsATabBack(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	s, u := d.agent("ann"), useDesk(t, d)
+	s.open(web.page(`<button>Go</button>`))
+	asking := s.begin(t.Context(), "control", args{"action": "ask_person", "message": "Enter the <b>code</b>"})
+	u.sees("ann needs your help", "Enter the <b>code</b>")
+	u.choose("Hand back")
+	asking().has("yours", `button "Go"`)
+}

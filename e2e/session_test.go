@@ -149,7 +149,8 @@ func TestSession(t *testing.T) {
 // virtualDisplay runs an X server until the test ends, and returns its name.
 func virtualDisplay(t *testing.T) string {
 	t.Helper()
-	cmd := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp")
+	// Without -noreset it starts afresh whenever its last client leaves, and drops one that is just connecting.
+	cmd := exec.Command("Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp")
 	out, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())

@@ -25,8 +25,9 @@ type TabInfo struct {
 	URL    string `json:"url"`
 	Title  string `json:"title,omitempty"`
 	Dialog bool   `json:"dialog,omitempty"`
-	// Message is what its worker has asked the person to do there.
+	// Message is what the client Asker has asked the person to do there.
 	Message string `json:"message,omitempty"`
+	Asker   string `json:"asker,omitempty"`
 	// Held is the approval that its navigation waits for.
 	Held string `json:"held,omitempty"`
 }
@@ -39,7 +40,7 @@ func (s *Service) info(call *capability.Call, t *tab) TabInfo {
 		info.URL = ""
 	}
 	if p := s.pleaOf(t); p != nil && call.Person {
-		info.Message = p.message
+		info.Message, info.Asker = p.message, p.worker.Client
 	}
 	if held := t.page.Held(); held != nil {
 		info.Held = capability.AsError(held).Approval

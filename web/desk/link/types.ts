@@ -48,6 +48,7 @@ export interface Tab {
   paused?: boolean;
   /** What its agent asks of the person. */
   message?: string;
+  asker?: string;
 }
 
 export interface Workspace {

@@ -22,7 +22,7 @@ export function loans(tab: Tab): Choice[] {
 }
 
 function words(tab: Tab): string {
-  const who = tab.owner.client;
+  const who = tab.asker ?? tab.owner.client;
   switch (standingOf(tab)) {
     case 'agent':
       return t('own.agent', { who });

@@ -15,7 +15,7 @@ export function focusInbox(): void {
 }
 
 function Request({ tab }: { tab: Tab }) {
-  const title = t('ask.help', { who: tab.owner.client });
+  const title = t('ask.help', { who: tab.asker ?? '' });
   return (
     <article class="card stack question" tabIndex={-1} aria-label={title}>
       <strong class="line">

@@ -21,8 +21,9 @@ export const titleOf = (tab: Tab) => (isBlank(tab.url) ? t('tab.new') : tab.titl
 export const hostOf = (origin: string) => origin.replace(/^https:\/\//, '');
 
 export function standingOf(tab: Tab): Standing {
+  if (tab.message) return 'paused';
   if (!tab.owner.client) return tab.owner.name ? 'person' : 'free';
-  if (tab.paused || tab.message || status.value?.stopped) return 'paused';
+  if (tab.paused || status.value?.stopped) return 'paused';
   return tab.free ? 'free' : 'agent';
 }
 
