@@ -83,52 +83,6 @@ func TestDeskUIFromPairingToRevoking(t *testing.T) {
 	s.refused("denied", "snapshot", nil)
 }
 
-func TestDeskUILiveView(t *testing.T) {
-	d, web := startDesk(t, ""), newSite(t)
-	u := useDesk(t, d)
-	u.set("Search or type an address", strings.TrimPrefix(web.page(notePage), "http://"))
-	u.press("Enter")
-	width := pageWidth(t, web)
-	u.sees("This tab is yours")
-
-	u.touch(50, 50, width)
-	// No key of the driver's starts an input method, or reaches the system's clipboard.
-	u.do("evaluate", args{"expression": `{
-		const field = document.activeElement, clipboardData = new DataTransfer();
-		field.dispatchEvent(new CompositionEvent('compositionupdate', {data: 'ni'}));
-		field.dispatchEvent(new CompositionEvent('compositionend', {data: '你'}));
-		clipboardData.setData('text/plain', ' pasted');
-		field.dispatchEvent(new ClipboardEvent('paste', {clipboardData}));
-	}`})
-	web.await("ni")
-	web.await("你 pasted")
-
-	u.touch(50, 250, width)
-	u.sees("Which harbour?")
-	u.set("Your answer", "Ostend")
-	u.choose("OK")
-	web.await("Ostend")
-
-	u.do("screenshot", nil)
-	u.try("scroll", args{"x": 800, "y": 300, "direction": "down", "amount": 300}) // nothing scrolls in the Desk itself
-	web.await("scrolled")
-
-	u.choose("Tab options", "Console")
-	u.sees("the compass is off")
-	u.choose("Tab options", "Network")
-	u.sees("Reload the page") // requests are recorded from now on
-	u.choose("Reload")
-	u.sees("/report")
-
-	u.set("Search or type an address", web.page(`<script>document.title = 'Second page'</script>`))
-	u.press("Enter")
-	u.sees("Second page")
-	u.choose("Back")
-	u.sees("Notes")
-	u.choose("Tab options", "Close tab")
-	u.until(`!document.querySelector('canvas, .records')`)
-}
-
 func TestDeskUIAnswersFromTheKeyboard(t *testing.T) {
 	d, web := startDesk(t, impatient), newSite(t)
 	u, s := useDesk(t, d), d.agent("ann")

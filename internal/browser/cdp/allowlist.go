@@ -75,6 +75,14 @@ var allowed = map[string]bool{
 	"Target.getTargets":            true,
 	"Target.setAutoAttach":         true,
 
+	// The companion.
+	"Browser.getWindowForTarget": true,
+	"Extensions.loadUnpacked":    true,
+	"Extensions.triggerAction":   true,
+	"Target.activateTarget":      true,
+	"Target.attachToTarget":      true,
+	"Target.detachFromTarget":    true,
+
 	// The live view.
 	"Input.imeSetComposition":   true,
 	"Page.screencastFrameAck":   true,

@@ -49,6 +49,7 @@ export interface Tab {
   /** What its agent asks of the person. */
   message?: string;
   asker?: string;
+  picking?: boolean;
 }
 
 export interface Workspace {

@@ -1,15 +1,23 @@
 import { computed } from '@preact/signals';
 import { setting } from '../state/settings.ts';
+import { companion } from './companion.ts';
 import { en } from './en.ts';
 import { ko } from './ko.ts';
+import { picking } from './picking.ts';
 import { zh } from './zh.ts';
 
-export type Key = keyof typeof en;
+const english = { ...en, ...picking.en, ...companion.en };
+
+export type Key = keyof typeof english;
 
 export const languages = { en: 'English', 'zh-CN': '简体中文', ko: '한국어' };
 type Language = keyof typeof languages;
 
-const catalogues: Record<Language, Record<Key, string>> = { en, 'zh-CN': zh, ko };
+const catalogues: Record<Language, Record<Key, string>> = {
+  en: english,
+  'zh-CN': { ...zh, ...picking.zh, ...companion.zh },
+  ko: { ...ko, ...picking.ko, ...companion.ko },
+};
 
 export const language = computed((): Language => {
   const wanted = setting('language') || navigator.language;
@@ -24,7 +32,7 @@ export function t(key: Key, values: Record<string, string | number> = {}): strin
 /** Words a name that the daemon chose. By default, one that the catalogues lack is shown as it is. */
 export function named(family: 'did' | 'may' | 'level' | 'outcome', name: string, otherwise = name): string {
   const key = `${family}.${name}`;
-  return key in en ? t(key as Key) : otherwise;
+  return key in english ? t(key as Key) : otherwise;
 }
 
 export const number = (value: number) => Math.round(value).toLocaleString(language.value);
