@@ -68,6 +68,8 @@ var everyCapability = []struct {
 	{"tab.close", person, args{"tab": "t1"}},
 	{"tab.return", person, args{"tab": "t1"}},
 	{"tab.restore", person, nil},
+	{"tab.marks", person, nil},
+	{"tab.show", person, args{"tab": "t1"}},
 	{"tab.take", person, args{"tab": "t1"}},
 	{"tab.give", person, args{"tab": "t1", "client": "observe"}},
 	{"tab.watch", person, args{"tab": "t1"}},

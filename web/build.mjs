@@ -1,8 +1,9 @@
-// Bundles the page scripts and the Desk into dist/, which package web embeds. Run by `go generate ./web`.
+// Bundles the page scripts, the Desk and the companion into dist/, which package web embeds. Run by `go generate ./web`.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildCompanion } from './companion/build.mjs';
 import { buildDesk } from './desk/build.mjs';
 import { notices } from './notices.mjs';
 
@@ -31,3 +32,4 @@ for (const [output, entry] of Object.entries(bundles)) {
   await writeFile(join(root, 'dist', output), outputFiles[0].text + (await notices(root, metafile)));
 }
 await buildDesk(root);
+await buildCompanion(root);

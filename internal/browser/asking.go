@@ -32,8 +32,8 @@ func (s *Service) pleaOf(t *tab) *plea {
 // askPerson hands a tab to the person with a message, unless it is with them already, and waits for its return.
 func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, a controlArgs) (capability.Reply, error) {
 	switch {
-	case s.door.Isolated:
-		return capability.Reply{}, invalid("an isolated server has no Desk in which the person could be asked").Then("ask in your own conversation; they can use the page in its window")
+	case s.door.Isolated && s.Companion(ctx, t.instance.host.id) != nil:
+		return capability.Reply{}, invalid("this isolated server has no console in which the person could be asked").Then("ask in your own conversation")
 	case a.Message == "" || len([]rune(a.Message)) > longestMessage:
 		return capability.Reply{}, invalid("ask_person needs a message of up to %d characters", longestMessage).Then("say what the person should do")
 	}

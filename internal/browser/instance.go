@@ -14,8 +14,10 @@ import (
 
 	cdbrowser "github.com/chromedp/cdproto/browser"
 
+	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
 	"github.com/cohelm/cohelm/internal/browser/chromium"
+	"github.com/cohelm/cohelm/internal/browser/companion"
 	"github.com/cohelm/cohelm/internal/browser/page"
 	"github.com/cohelm/cohelm/internal/capability"
 )
@@ -26,6 +28,9 @@ type instance struct {
 	conn    *cdp.Conn
 	session *cdp.Session
 	product string
+	// companion is nil without windows. companionErr is the browser's refusal of it.
+	companion    *companion.Companion
+	companionErr error
 	// downloads is where the browser puts files until they are whole.
 	downloads string
 	// idle stops the browser once it has had no tab for a while.
@@ -37,11 +42,14 @@ type instance struct {
 	cleanupErr error
 
 	// Guarded by the Service's mu.
-	ended    bool // stopped on purpose
-	creating bool // a tab is being created
-	unowned  map[string]*tab
-	adopted  map[string]bool // the targets that have been agents' tabs
-	fetching map[string]download
+	ended bool // stopped on purpose
+	// dismissed says that the person ended the session, which its workers must hear of.
+	dismissed bool
+	creating  bool // a tab is being created
+	unowned   map[string]*tab
+	placards  map[*space]*tab
+	adopted   map[string]bool // the targets that have been agents' tabs
+	fetching  map[string]download
 }
 
 // running returns a space's own browser, starting it if need be. The caller holds the space's lifecycle.
@@ -86,8 +94,12 @@ func (s *Service) start(ctx context.Context, host *space) (*instance, error) {
 	in := &instance{
 		host: host, conn: cdp.New(process), downloads: filepath.Join(profile.Dir, chromium.DownloadsName),
 		gone: make(chan struct{}), unowned: map[string]*tab{}, adopted: map[string]bool{}, fetching: map[string]download{},
+		placards: map[*space]*tab{},
 	}
 	in.session = in.conn.Session("")
+	if !s.options.Headless {
+		in.companion = companion.New(in.session, capability.Session{Registry: s.door, Caller: capability.Caller{Person: true, Desk: true}})
+	}
 	in.idle = time.AfterFunc(s.options.Idle, func() { s.stopIdle(in) })
 	go s.supervise(in, profile)
 
@@ -104,6 +116,7 @@ func (s *Service) start(ctx context.Context, host *space) (*instance, error) {
 			return nil, cannotStart(fmt.Sprintf("%s: %v\n%s", executable, err, lastLines(process.Stderr(), 5)))
 		}
 	}
+	s.accompany(ctx, in, profile.Dir)
 	info, _ := version.Wait(ctx) // answered before the steps above were
 	slog.Debug("a browser has started", "workspace", host.id, "product", info.Product, "pid", process.PID())
 	s.mu.Lock()
@@ -128,7 +141,7 @@ func (s *Service) supervise(in *instance, profile *chromium.Profile) {
 	s.mu.Lock()
 	tabs := slices.DeleteFunc(slices.Clone(s.tabs), func(t *tab) bool { return t.instance != in })
 	slog.Debug("a browser has ended", "workspace", in.host.id, "on_purpose", in.ended, "tabs", len(tabs))
-	if !in.ended {
+	if !in.ended || in.dismissed {
 		maps.DeleteFunc(s.lost, func(_ string, t *tab) bool { return t.instance.host == in.host })
 		for _, t := range tabs {
 			s.lost[t.id] = t
@@ -173,6 +186,14 @@ func (s *Service) stop(ctx context.Context, host *space, onlyIfLocked func(*inst
 	err = in.conn.Close()
 	<-in.gone
 	return errors.Join(err, in.cleanupErr)
+}
+
+// Dismiss stops a workspace's browser at the person's wish.
+func (s *Service) Dismiss(ctx context.Context, w access.Workspace) error {
+	return s.stop(ctx, s.space(w), func(in *instance) bool {
+		in.dismissed = true
+		return true
+	})
 }
 
 // stopIdle stops a browser that has nothing open. Whatever it has restarts the timer as it goes.

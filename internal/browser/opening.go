@@ -121,14 +121,35 @@ func (s *Service) create(ctx context.Context, w access.Workspace, owner control.
 	if err != nil {
 		return nil, notOpened(err)
 	}
-	s.mu.Lock()
-	in.creating = true
-	s.mu.Unlock()
 	blank := target.CreateTargetParams{URL: access.Blank, BrowserContextID: browserContext}
 	if s.options.Headless { // a tab behind another gets few frames, and each action waits for one
 		blank.NewWindow = new(true)
+	} else if s.keepsKeyboard() && owner != control.Person { // the companion then puts it in front, where that disturbs nobody
+		blank.Background = new(true)
+		if err := s.putPlacard(creating, in, sp, browserContext); err != nil {
+			return nil, err
+		}
 	}
-	created, err := cdp.Call(creating, in.session, target.CreateTarget, blank)
+	t, err := s.createTarget(creating, in, blank)
+	if err != nil {
+		s.dropPlacard(in, sp)
+		return nil, err
+	}
+	t.id, t.space = fmt.Sprint("t", s.tabIDs.Next()), sp
+	s.board.Add(t.id, w.ID, owner)
+	s.adopt(t)
+	if closed(in.conn.Done()) { // too late for supervise to have seen it
+		s.forget(t)
+	}
+	return t, nil
+}
+
+// createTarget opens a tab that is paused, and not yet on the board.
+func (s *Service) createTarget(ctx context.Context, in *instance, params target.CreateTargetParams) (*tab, error) {
+	s.mu.Lock()
+	in.creating = true
+	s.mu.Unlock()
+	created, err := cdp.Call(ctx, in.session, target.CreateTarget, params)
 	s.mu.Lock()
 	t := in.unowned[string(created.TargetID)]
 	delete(in.unowned, string(created.TargetID))
@@ -141,12 +162,6 @@ func (s *Service) create(ctx context.Context, w access.Workspace, owner control.
 	}
 	if t == nil {
 		return nil, notOpened(err)
-	}
-	t.id, t.space = fmt.Sprint("t", s.tabIDs.Next()), sp
-	s.board.Add(t.id, w.ID, owner)
-	s.adopt(t)
-	if closed(in.conn.Done()) { // too late for supervise to have seen it
-		s.forget(t)
 	}
 	return t, nil
 }

@@ -28,6 +28,7 @@ type giveArgs struct {
 func (s *Service) addPersonsTabs(r *capability.Registry) {
 	capability.Add(r, capability.Spec{Path: "tab.list", For: capability.Person, Live: true, Summary: "List every tab with its owner."}, s.listForPerson)
 	s.addLiveView(r)
+	s.addWindows(r)
 	capability.Add(r, capability.Spec{Path: "tab.open", For: capability.Person, Effect: capability.Acts, Summary: "Open a tab of the person's own."}, s.openForPerson)
 	capability.Add(r, capability.Spec{Path: "tab.take", For: capability.Person, Effect: capability.Adjusts, Summary: "Take a tab over, and end its loan."},
 		func(ctx context.Context, call *capability.Call, a takeArgs) (capability.Reply, error) {

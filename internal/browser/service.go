@@ -19,6 +19,8 @@ import (
 // Options configure a Service.
 type Options struct {
 	Headless bool
+	// TakeKeyboard lets agents' new tabs and presses bring their window forward.
+	TakeKeyboard bool
 	// Args are further flags for the browser.
 	Args []string
 	// Profiles is the folder of the persistent workspaces' profiles. Without it, each is thrown away when its browser stops.

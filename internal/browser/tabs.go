@@ -62,6 +62,9 @@ type tab struct {
 // since setting up a tab while its first page commits can crash its renderer.
 func (s *Service) watchTargets(in *instance) {
 	cdp.On(in.session, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+		if in.companion != nil && in.companion.Claim(e) {
+			return
+		}
 		t := &tab{
 			target: string(e.TargetInfo.TargetID), instance: in, context: e.TargetInfo.BrowserContextID, session: in.conn.Session(string(e.SessionID)),
 			ready: make(chan struct{}), gone: make(chan struct{}), memories: map[control.Worker]*memory{},
@@ -89,7 +92,9 @@ func (s *Service) watchTargets(in *instance) {
 		if t := s.find(func(t *tab) bool { return t.session == session }); t != nil {
 			s.forget(t)
 		}
-		session.Close()
+		if session.Close(); in.companion != nil {
+			in.companion.Forget(session)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		in.idle.Reset(s.options.Idle)
@@ -205,7 +210,7 @@ func (s *Service) adopt(t *tab) {
 	}
 	options := page.Options{
 		Secrets: &t.space.secrets, Sites: sites{s, t}, Touched: func(steers bool) { s.touched(t, steers) }, Passive: on.Owner == control.Person,
-		KeepNetwork: s.door.Level(on.Driver.Client, access.Network, t.where()) > access.Deny,
+		KeepNetwork: s.door.Level(on.Driver.Client, access.Network, t.where()) > access.Deny, Cover: s.cover(t),
 	}
 	if s.options.Headless {
 		options.Viewport = headlessViewport
@@ -239,6 +244,7 @@ func (s *Service) forget(t *tab) {
 		t.page.Detach()
 		s.broker.TabClosed(t.id)
 		s.saveSoon(t.space)
+		s.dropPlacard(t.instance, t.space)
 	}
 }
 
@@ -317,6 +323,10 @@ func (s *Service) loss(call *capability.Call, id string) error {
 	s.mu.Unlock()
 	if t == nil {
 		return nil
+	}
+	if t.instance.dismissed { // set before the tab was lost
+		return capability.Fail(capability.Stopped, "the person has ended the session, and its tabs and sign-ins are deleted").
+			Then("ask them before you go on; browser_navigate would start a new one")
 	}
 	lost := "tabs"
 	if t.space.profile == "" {

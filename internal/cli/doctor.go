@@ -131,10 +131,15 @@ func checkDisplay(ctx context.Context, cfg config.Config, openWindow bool) findi
 	if !openWindow {
 		return finding{noted, "there is one, but no window was tried", ""}
 	}
-	if err := tryBrowser(ctx, cfg, false); err != nil {
+	if err := tryBrowser(ctx, cfg, false); errors.Is(err, errNoCompanion) {
+		return finding{
+			noted, "a browser window opens, but " + err.Error() + "\nAll works but tab groups, the badge, the side panel and the menus",
+			"lift the browser's policy against extensions, or name another browser in COHELM_BROWSER",
+		}
+	} else if err != nil {
 		return finding{noted, "no window opens on it: " + err.Error(), fix}
 	}
-	return finding{fine, "a browser window opens", ""}
+	return finding{fine, "a browser window opens, with the companion extension", ""}
 }
 
 func checkOutput(given string) finding {

@@ -16,6 +16,8 @@ import (
 	"github.com/cohelm/cohelm/internal/daemon"
 )
 
+var errNoCompanion = errors.New("the browser refuses the companion extension")
+
 // tryBrowser opens a page on loopback, reads it and takes its picture, by the same calls as an agent.
 func tryBrowser(ctx context.Context, cfg config.Config, headless bool) (err error) {
 	const greeting = "The browser works."
@@ -49,6 +51,12 @@ func tryBrowser(ctx context.Context, cfg config.Config, headless bool) (err erro
 	}
 	if picture := server.Call(ctx, "browser.screenshot", nil); picture.Error != nil {
 		return inWords(picture.Error)
+	}
+	if headless {
+		return nil
+	}
+	if err := server.Companion(ctx); err != nil {
+		return fmt.Errorf("%w: %w", errNoCompanion, err)
 	}
 	return nil
 }

@@ -37,6 +37,8 @@ type Browser struct {
 	// Args are command-line flags, added to Cohelm's own.
 	Args     []string `toml:"args"`
 	Headless bool     `toml:"headless"`
+	// TakeKeyboard lets agents bring their windows forward, which makes clicks quicker.
+	TakeKeyboard bool `toml:"take_keyboard"`
 	// IdleSeconds is how long a workspace's browser runs on without a tab.
 	IdleSeconds int `toml:"idle_seconds"`
 }
@@ -90,12 +92,13 @@ func (c Config) numbers() map[string]bounded {
 // accepted says what each key takes, in the words that errors use.
 func accepted() map[string]string {
 	words := map[string]string{
-		"browser.args":     `a list of flags, such as ["--lang=de"]`,
-		"browser.headless": "true or false",
-		"desk.listen":      `a loopback address, such as "127.0.0.1:7411"`,
-		"http.listen":      `an address, such as "127.0.0.1:7410"`,
-		"http.tls_cert":    "a file's path, in quotes",
-		"http.tls_key":     "a file's path, in quotes",
+		"browser.args":          `a list of flags, such as ["--lang=de"]`,
+		"browser.headless":      "true or false",
+		"browser.take_keyboard": "true or false",
+		"desk.listen":           `a loopback address, such as "127.0.0.1:7411"`,
+		"http.listen":           `an address, such as "127.0.0.1:7410"`,
+		"http.tls_cert":         "a file's path, in quotes",
+		"http.tls_key":          "a file's path, in quotes",
 	}
 	for key, n := range (Config{}).numbers() {
 		words[key] = fmt.Sprintf("a whole number from %d to %d", n.low, n.high)

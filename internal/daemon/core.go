@@ -44,7 +44,7 @@ func assemble(w wiring) (*core, error) {
 	limits, isolated := w.config.Limits, w.home == ""
 	options := browser.Options{
 		Headless: w.config.Browser.Headless, Args: w.config.Browser.Args, OutputDir: w.outputDir,
-		MaxTabs: limits.Tabs, Hold: seconds(w.config.Approvals.HoldSeconds),
+		TakeKeyboard: w.config.Browser.TakeKeyboard, MaxTabs: limits.Tabs, Hold: seconds(w.config.Approvals.HoldSeconds),
 	}
 	var path string
 	if !isolated { // an isolated browser that stopped would take its logins with it

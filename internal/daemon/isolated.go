@@ -51,8 +51,27 @@ func NewIsolated(o IsolatedOptions) (*Isolated, error) {
 	if err = errors.Join(err, unmade, broker.SetHome(isolatedName, w.ID)); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
+	addConsole(c, w, o)
 	id, _ := broker.Authenticate(token)
 	return &Isolated{Session: capability.Session{Registry: c.registry, Caller: capability.Caller{Identity: id}}, core: c, version: o.Version}, nil
+}
+
+// addConsole declares what the console tab needs, and only a daemon would otherwise have.
+func addConsole(c *core, home access.Workspace, o IsolatedOptions) {
+	addStatus(c.registry, Options{Version: o.Version, Config: o.Config}, "")
+	capability.Add(c.registry, capability.Spec{Path: "session.close", For: capability.Person, Effect: capability.Acts, Summary: "Close the browser, and delete its profile."},
+		func(ctx context.Context, _ *capability.Call, _ struct{}) (capability.Reply, error) {
+			return capability.Reply{Head: "session ended"}, c.browser.Dismiss(ctx, home)
+		})
+}
+
+// Companion says why the companion extension does not run in the browser that a call has started.
+func (d *Isolated) Companion(ctx context.Context) error {
+	w, err := d.Registry.Broker.Home(isolatedName)
+	if err != nil {
+		return err
+	}
+	return d.core.browser.Companion(ctx, w.ID)
 }
 
 // Serve speaks MCP until the host leaves or ctx ends, and then closes the

@@ -188,7 +188,7 @@ func listen(c config.HTTP) (net.Listener, string, error) {
 	return listener, "https://" + listener.Addr().String(), nil
 }
 
-func addLifecycle(r *capability.Registry, o Options, address string, stop func()) (status func() Status) {
+func addStatus(r *capability.Registry, o Options, address string) (status func() Status) {
 	status = func() Status {
 		working := slices.DeleteFunc(r.Board.Workers(""), func(w control.WorkerInfo) bool { return w.State != control.Working })
 		return Status{
@@ -201,6 +201,11 @@ func addLifecycle(r *capability.Registry, o Options, address string, stop func()
 		func(context.Context, *capability.Call, struct{}) (capability.Reply, error) {
 			return capability.Reply{Data: status()}, nil
 		})
+	return status
+}
+
+func addLifecycle(r *capability.Registry, o Options, address string, stop func()) (status func() Status) {
+	status = addStatus(r, o, address)
 	capability.Add(r, capability.Spec{Path: "daemon.stop", For: capability.Person, Effect: capability.Acts, Summary: "End the daemon, with its browsers."},
 		func(context.Context, *capability.Call, struct{}) (capability.Reply, error) {
 			stop()

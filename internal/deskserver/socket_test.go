@@ -36,7 +36,7 @@ func TestInputKeepsItsOrder(t *testing.T) {
 	const inputs = 100
 	var mu sync.Mutex
 	var got []int
-	capability.Add(registry, capability.Spec{Path: inputPath, For: capability.Person}, func(_ context.Context, _ *capability.Call, a input) (capability.Reply, error) {
+	capability.Add(registry, capability.Spec{Path: "tab.input", For: capability.Person}, func(_ context.Context, _ *capability.Call, a input) (capability.Reply, error) {
 		for range 100 * (inputs - a.N) { // so that a later one would overtake it
 			runtime.Gosched()
 		}
@@ -58,7 +58,7 @@ func TestInputKeepsItsOrder(t *testing.T) {
 	token, _ := s.keys.redeem(s.keys.newCode())
 	must(t, wsjson.Write(t.Context(), conn, map[string]string{"token": token}))
 	for n := range inputs {
-		must(t, wsjson.Write(t.Context(), conn, map[string]any{"id": n, "call": inputPath, "args": input{n}}))
+		must(t, wsjson.Write(t.Context(), conn, map[string]any{"id": n, "call": "tab.input", "args": input{n}}))
 	}
 	for range 1 + inputs {
 		must(t, wsjson.Read(t.Context(), conn, new(any)))

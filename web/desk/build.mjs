@@ -11,42 +11,44 @@ const libraries = [
   { output: 'dockview.css', entry: 'node_modules/dockview/dist/styles/dockview.css' },
 ];
 
-/** Points the Desk's imports of a library at that library's file. */
-const apart = {
+/** Points imports of a library at that library's file in a folder. */
+export const apart = (folder) => ({
   name: 'libraries',
   setup(bundler) {
     for (const { output, imports } of libraries.filter((library) => library.imports)) {
-      bundler.onResolve({ filter: imports }, () => ({ path: `./${output}`, external: true }));
+      bundler.onResolve({ filter: imports }, () => ({ path: `${folder}/${output}`, external: true }));
     }
   },
-};
+});
+
+export async function bundle(root, folder, { output, entry, plugins }) {
+  const banner = `/* Code generated from web/${entry} by go generate. DO NOT EDIT. */`;
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    banner: { js: banner, css: banner },
+    bundle: true,
+    format: 'esm',
+    target: 'es2023',
+    charset: 'utf8',
+    legalComments: 'none',
+    minify: true,
+    metafile: true,
+    write: false,
+    plugins,
+  });
+  await writeFile(join(folder, output), outputFiles[0].text + (await notices(root, metafile)));
+}
 
 export async function buildDesk(root) {
   const folder = join(root, 'dist', 'desk');
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   const own = [
-    { output: 'desk.js', entry: 'desk/main.tsx', plugins: [apart] },
+    { output: 'desk.js', entry: 'desk/main.tsx', plugins: [apart('.')] },
     { output: 'desk.css', entry: 'desk/styles/desk.css' },
   ];
-  for (const { output, entry, plugins } of [...libraries, ...own]) {
-    const banner = `/* Code generated from web/${entry} by go generate. DO NOT EDIT. */`;
-    const { outputFiles, metafile } = await build({
-      absWorkingDir: root,
-      entryPoints: [entry],
-      banner: { js: banner, css: banner },
-      bundle: true,
-      format: 'esm',
-      target: 'es2023',
-      charset: 'utf8',
-      legalComments: 'none',
-      minify: true,
-      metafile: true,
-      write: false,
-      plugins,
-    });
-    await writeFile(join(folder, output), outputFiles[0].text + (await notices(root, metafile)));
-  }
+  for (const part of [...libraries, ...own]) await bundle(root, folder, part);
   for (const file of ['index.html', 'icon.svg']) {
     await copyFile(join(root, 'desk', file), join(folder, file));
   }

@@ -1,7 +1,7 @@
 // The Desk: the person's view of the daemon. See docs/desk.md.
 import { effect } from '@preact/signals';
 import { render } from 'preact';
-import { signIn } from './link/socket.ts';
+import { signIn } from './link/websocket.ts';
 import { App } from './shell/App.tsx';
 import { startNotifying } from './state/notify.ts';
 import { setting } from './state/settings.ts';

@@ -9,6 +9,7 @@ import (
 
 var baseFlags = []string{
 	"--remote-debugging-pipe",
+	"--enable-unsafe-extension-debugging", // lets the pipe, and nothing else, load the companion
 	"--no-first-run",
 	"--no-default-browser-check",
 	"--hide-crash-restore-bubble",

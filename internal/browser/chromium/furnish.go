@@ -5,10 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/cohelm/cohelm/web"
 )
 
 // preferences turn off prefetching, which would skip the navigation gate, and
-// whatever offers to keep or translate what is typed and shown.
+// whatever offers to keep or translate what is typed and shown. They pin the
+// companion, whose badge shows only then, and keep its tab groups off the bookmarks bar.
 //
 // They also ask to restore the last session: only then do session cookies outlast
 // the last window, whereas --restore-last-session covers just a restart. On macOS
@@ -20,7 +23,9 @@ const preferences = `{
   "credentials_enable_autosignin": false,
   "profile": {"password_manager_leak_detection": false},
   "autofill": {"profile_enabled": false, "credit_card_enabled": false},
-  "translate": {"enabled": false}
+  "translate": {"enabled": false},
+  "auto_pin_new_tab_groups": false,
+  "extensions": {"pinned_extensions": ["` + web.CompanionID + `"]}
 }`
 
 // furnish readies a profile, new or used, on which no browser runs.

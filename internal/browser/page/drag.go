@@ -35,7 +35,10 @@ func (p *Page) Drag(ctx context.Context, from Target, path []Target, held []keyb
 	if err != nil {
 		return Outcome{}, err
 	}
+	lift := p.options.Cover(ctx)
+	defer lift()
 	outcome, err := p.act(ctx, start.doc, guard{ID: from.Element.ID}, 1, func() error {
+		defer lift()
 		modifiers, release := p.hold(held)
 		defer release()
 		d := &drag{mouse: mouse{p, modifiers}, at: start.Point}

@@ -164,7 +164,12 @@ func (f *filling) planToggle() (func(context.Context) error, error) {
 		if f.holds(f.before) {
 			return nil
 		}
-		return mouse{page: f.Page}.click(ctx, f.at, "left", 1)
+		lift := f.options.Cover(ctx)
+		defer lift()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return mouse{page: f.Page}.click(ctx, f.at, "left", 1, lift)
 	}, nil
 }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Sites   Sites
 	// Touched is called at each real input of the person's. A press or a key steers.
 	Touched func(steers bool)
+	// Cover is called before an agent's press, and lift once the browser has taken that. lift may be called again.
+	Cover func(context.Context) (lift func())
 	// Passive leaves the page as it would be without Cohelm, until Engage: only its address and dialogs are followed.
 	Passive bool
 	// KeepNetwork records requests, and has the browser keep their bodies.

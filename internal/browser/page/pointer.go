@@ -65,16 +65,19 @@ func (m mouse) approach(ctx context.Context, at spot) error {
 // click presses and releases. The events go out together, which saves the wait
 // for a frame that a lone move has, and leaves no moment at which a
 // cancellation could find the button held.
-func (m mouse) click(ctx context.Context, at spot, button input.MouseButton, count int64) error {
+func (m mouse) click(ctx context.Context, at spot, button input.MouseButton, count int64, pressed func()) error {
 	if err := m.approach(ctx, at); err != nil {
 		return err
 	}
-	last := m.send("mouseMoved", at.Point, "", 0)
+	m.send("mouseMoved", at.Point, "", 0)
+	var press, release cdp.Pending[proto.Empty]
 	for n := range count {
-		m.send("mousePressed", at.Point, button, n+1)
-		last = m.send("mouseReleased", at.Point, button, n+1)
+		press, release = m.send("mousePressed", at.Point, button, n+1), m.send("mouseReleased", at.Point, button, n+1)
 	}
-	_, err := await(ctx, m.page, last)
+	_, err := await(ctx, m.page, press)
+	if pressed(); err == nil {
+		_, err = await(ctx, m.page, release)
+	}
 	return err
 }
 
@@ -92,10 +95,12 @@ func (p *Page) Click(ctx context.Context, t Target, press Press) (Outcome, error
 		return Outcome{}, capability.Fail(capability.NotActionable, "%s is a native list, which opens outside the page; nothing was done", t.Ref).
 			Then("choose an option with browser_fill, by its label")
 	}
+	lift := p.options.Cover(ctx)
+	defer lift()
 	outcome, err := p.act(ctx, at.doc, guard{ID: t.Element.ID}, 0, func() error {
 		modifiers, release := p.hold(press.Modifiers)
 		defer release()
-		return mouse{p, modifiers}.click(ctx, at, button, max(press.Count, 1))
+		return mouse{p, modifiers}.click(ctx, at, button, max(press.Count, 1), lift)
 	})
 	outcome.Scrolled = at.scrolled
 	if err != nil {

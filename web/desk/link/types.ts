@@ -30,6 +30,14 @@ export interface Status {
 }
 
 /** The person is the worker with a name and no client. */
+export interface Request {
+  id: number;
+  call?: string;
+  subscribe?: string;
+  cancel?: boolean;
+  args?: object;
+}
+
 export interface Worker {
   client: string;
   name: string;

@@ -1,0 +1,141 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const sidePanel, consoleTab = "panel.html", "panel.html?console"
+
+func startAccompanied(t *testing.T, flags ...string) (*desk, screen) {
+	t.Helper()
+	d, sc := newDesk(t, impatient), newScreen(t)
+	for _, flag := range flags {
+		d.addBrowserFlag(t, flag)
+	}
+	d.env = append(d.env, "DISPLAY="+sc.display)
+	d.launch("--trust-cli")
+	t.Cleanup(func() { d.run("stop") })
+	return d, sc
+}
+
+func titled(title, body string) string {
+	return "<script>document.title = '" + title + "'</script>" + body
+}
+
+func (sc screen) shot(name string) {
+	c := exec.Command("sh", "-c", "sleep 1; import -window root /tmp/ex/"+name+".png")
+	c.Env = append(os.Environ(), "DISPLAY="+sc.display)
+	c.Run()
+}
+
+func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
+	d, sc := startAccompanied(t, withPort)
+	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
+	first := s.open(web.page(titled("<b>One", `<button>Go</button>`))).tab()
+	s.do("tabs", args{"action": "open", "url": web.page(titled("Two", ""))})
+	o.strip("Cohelm | <b>One (ann, cyan) | Two* (ann, cyan)")
+	o.badge("LIVE")
+	s.do("tabs", args{"action": "select", "tab": first})
+	o.strip("Cohelm | <b>One* (ann, cyan) | Two (ann, cyan)")
+	s.do("tabs", nil).lacks("Cohelm", "chrome-extension")
+	s.refused("invalid_argument", "navigate", args{"url": strings.Trim(o.eval("worker.js", "chrome.runtime.getURL('panel.html')"), `"`)})
+
+	sc.do("mousemove 300 600 mousedown 1")
+	o.strip("Cohelm | <b>One* (ann · paused, orange) | Two (ann · paused, orange)")
+	sc.do("mouseup 1")
+	o.strip("Cohelm | <b>One* (ann, cyan) | Two (ann, cyan)")
+
+	sc.do("mousemove 1190 73 click 1") // the companion's button
+	sc.shot("p0")
+	o.sees(sidePanel, "<b>One")
+	question := s.refused("approval_pending", "tabs", args{"action": "open", "url": at("shop.test", web.page("Shop"))})
+	o.badge("1")
+	sc.shot("p1")
+	o.choose(sidePanel, "Deny")
+	o.badge("LIVE")
+	d.run("approvals").lacks(question.approval())
+	o.choose(sidePanel, "Take over")
+	o.strip("Cohelm | Two (ann, cyan) | <b>One* (You, grey)")
+	s.refused("not_owner", "click", args{"tab": first, "name": "Go"})
+	o.choose(sidePanel, "Stop all")
+	o.sees(sidePanel, "All agents stopped")
+	s.refused("stopped", "snapshot", nil)
+	o.choose(sidePanel, "Resume")
+	o.sees(sidePanel, "Stop all")
+
+	s.do("tabs", args{"action": "close", "tab": "t2"})
+	o.strip("<b>One* (You, grey)")
+	o.badge("")
+
+	// The console is not kept, and the extension is loaded anew.
+	d.restart()
+	s.open(web.page(titled("Three", "")))
+	o.strip("Cohelm | Three* (ann, cyan)")
+	sc.shot("p2")
+}
+
+func TestTheCompanionsMenuAndShortcut(t *testing.T) {
+	d, sc := startAccompanied(t)
+	s, web := d.agent("ann"), newSite(t)
+	s.open(web.page(`<p>Hello</p>`))
+	sc.do("mousemove 300 300 click 3")
+	sc.shot("m0")
+	sc.do("key Escape")
+	eventually(t, "the shortcut has opened the Desk", func() bool {
+		sc.do("key ctrl+shift+x")
+		return sc.command("search --onlyvisible --name Cohelm$").Run() == nil
+	})
+}
+
+func TestTheIsolatedConsole(t *testing.T) {
+	m, sc, web := newMachine(t, impatient), newScreen(t), newSite(t)
+	m.addBrowserFlag(t, withPort)
+	m.env = append(m.env, "DISPLAY="+sc.display)
+	s, o := m.serve(t), onlooker{t, filepath.Join(m.tmp, "cohelm-profile-*")}
+	s.open(web.page(titled("Puzzle", `<button>Go</button>`)))
+	o.strip("Cohelm | Puzzle* (isolated, cyan)")
+	s.do("control", args{"action": "ask_person", "message": "Solve the <b>puzzle</b>"}).has("still_waiting")
+	o.badge("1")
+	sc.do("mousemove 300 600 click 1 key ctrl+1")
+	o.sees(consoleTab, "Solve the <b>puzzle</b>")
+	sc.shot("i0")
+	o.choose(consoleTab, "Hand back")
+	o.badge("LIVE")
+	s.do("control", args{"action": "wait"}).has(`button "Go"`)
+	s.refused("not_found", "session.close", nil)
+
+	o.choose(consoleTab, "End session")
+	o.choose(consoleTab, "End and delete")
+	eventually(t, "the profile is deleted", func() bool {
+		left, _ := filepath.Glob(o.profile)
+		return len(left) == 0
+	})
+	s.refused("stopped", "navigate", args{"url": web.page("Again")}).has("the person has ended the session")
+	s.open(web.page("Again")).has("Again")
+
+	headless := start(t)
+	headless.open(web.page("Hello"))
+	headless.refused("invalid_argument", "control", args{"action": "ask_person", "message": "Help"}).has("no console")
+}
+
+func TestABrowserThatRefusesTheCompanion(t *testing.T) {
+	d, sc := startAccompanied(t, "--disable-extensions")
+	d.run("doctor").has("note  display", "refuses the companion extension", "Cohelm is ready")
+	s, web := d.agent("ann"), newSite(t)
+	sitAtEditor(d, sc, web)
+	typeDuring(t, sc, web, func() {
+		s.open(web.page(`<button onclick="textContent = 'Pressed'">Go</button>`))
+		s.do("click", args{"name": "Go"}).has("Pressed")
+	})
+	windows := func() int {
+		ids, _ := sc.command("search --onlyvisible --name Chromium$").Output()
+		return len(strings.Fields(string(ids)))
+	}
+	before := windows()
+	s.do("tabs", args{"action": "close"})
+	eventually(t, "the agent's window has closed", func() bool { return windows() == before-1 })
+}

@@ -1,0 +1,117 @@
+import { useSignal, useSignalEffect } from '@preact/signals';
+import { useEffect } from 'preact/hooks';
+import { show } from '../desk/dock/layout.ts';
+import { call } from '../desk/link/socket.ts';
+import type { Tab } from '../desk/link/types.ts';
+import { Ownership } from '../desk/live/Ownership.tsx';
+import { Inbox } from '../desk/panes/Inbox.tsx';
+import { Toasts } from '../desk/shell/Toasts.tsx';
+import { StopAll, Working } from '../desk/shell/Working.tsx';
+import { feed, tabs, workspaces } from '../desk/state/feeds.ts';
+import { findTab, standingOf, titleOf, waiting } from '../desk/state/tabs.ts';
+import { act } from '../desk/state/toasts.ts';
+import { t } from '../desk/text/text.ts';
+import { confirmLoss, modal } from '../desk/ui/Modal.tsx';
+import { Dot, Scroll } from '../desk/ui/parts.tsx';
+import { type Marks, place } from './marks.ts';
+
+const marks = feed<Marks>('tab.marks', undefined);
+
+/** Returns the tab beside the panel. While the console is in front, that is the one that was before it. */
+function useFront(): Tab | undefined {
+  const id = useSignal<string | undefined>(undefined);
+  const switches = useSignal(0);
+  useEffect(() => {
+    const count = () => {
+      switches.value++;
+    };
+    chrome.tabs.onActivated.addListener(count);
+    return () => chrome.tabs.onActivated.removeListener(count);
+  }, []);
+  useSignalEffect(() => {
+    void switches.value;
+    Promise.all([place(marks.value?.tabs ?? []), chrome.windows.getCurrent()]).then(([placed, window]) => {
+      const here = placed.filter(({ tab, console }) => tab.windowId === window.id && !console);
+      const latest = here.toSorted((a, b) => b.tab.lastAccessed - a.tab.lastAccessed)[0];
+      id.value = (here.find(({ tab }) => tab.active) ?? latest)?.mark?.id;
+    });
+  });
+  return findTab(id.value);
+}
+
+function TabItem({ tab, front }: { tab: Tab; front: boolean }) {
+  const standing = standingOf(tab);
+  return (
+    <li class="item">
+      <button
+        type="button"
+        class="quiet grow"
+        title={tab.url}
+        aria-current={front}
+        onClick={() => show(`tab:${tab.id}`)}
+      >
+        <Dot standing={standing} />
+        <bdi class="grow clip">{titleOf(tab)}</bdi>{' '}
+        {standing === 'agent' && <span class="owner agent clip">{tab.owner.client}</span>}
+        {standing === 'paused' && <span class="owner paused">{t('paused')}</span>}
+      </button>
+    </li>
+  );
+}
+
+const endSession = () =>
+  confirmLoss(t('session.end'), t('session.end.loss'), t('session.end.verb'), () => call('session.close'));
+
+export function Overview() {
+  const front = useFront();
+  return (
+    <main class="companion column">
+      <header class="line">
+        <h1 class="grow">
+          <Working />
+        </h1>
+        <StopAll />
+      </header>
+      <Scroll label="Cohelm">
+        <div class="stack">
+          {waiting.value > 0 && (
+            <section class="stack">
+              <h2>{t('pane.inbox')}</h2>
+              <Inbox />
+            </section>
+          )}
+          {front && (
+            <section class="card stack">
+              <h2 class="clip">{t('panel.tab')}</h2>
+              <Ownership tab={front} />
+            </section>
+          )}
+          {workspaces.value?.map(({ id, name }) => {
+            const own = tabs.value?.filter((tab) => tab.workspace === id) ?? [];
+            return (
+              own.length > 0 && (
+                <section key={id} class="card">
+                  <h2 class="clip">{name}</h2>
+                  <ul>
+                    {own.map((tab) => (
+                      <TabItem key={tab.id} tab={tab} front={tab === front} />
+                    ))}
+                  </ul>
+                </section>
+              )
+            );
+          })}
+          {tabs.value?.length === 0 && <p class="empty">{t('panel.empty')}</p>}
+        </div>
+      </Scroll>
+      {location.search && <p class="muted small">{t('console.why')}</p>}
+      {marks.value && (
+        <button type="button" onClick={marks.value.isolated ? endSession : () => act('desk.show')}>
+          {t(marks.value.isolated ? 'session.end' : 'menu.desk')}
+        </button>
+      )}
+      {modal.value}
+      <Toasts />
+    </main>
+  );
+}

@@ -1,0 +1,24 @@
+// The badge on the toolbar's button: whether anything needs the person, else whether agents work in this browser.
+import { approvals } from '../desk/state/feeds.ts';
+import { t } from '../desk/text/text.ts';
+import { isAgents, type Placed, waits } from './marks.ts';
+
+const teal = '#0b6e64';
+const orange = '#a34708';
+const grey = '#3a3c42';
+
+function badge(placed: Placed[]): [text: string, colour: string, title: string] {
+  const count = (approvals.peek()?.length ?? 0) + placed.filter(({ mark }) => mark?.asker).length;
+  if (count > 0) return [String(count), grey, t('inbox.count', { count })];
+  if (placed.some(({ mark }) => isAgents(mark) && !waits(mark))) return ['LIVE', teal, t('badge.live')];
+  return placed.some(({ mark }) => waits(mark)) ? ['II', orange, t('badge.paused')] : ['', grey, t('idle')];
+}
+
+export async function paintBadge(placed: Placed[]): Promise<void> {
+  const [text, color, title] = badge(placed);
+  await Promise.all([
+    chrome.action.setBadgeText({ text }),
+    chrome.action.setBadgeBackgroundColor({ color }),
+    chrome.action.setTitle({ title: `Cohelm: ${title}` }),
+  ]);
+}

@@ -1,0 +1,46 @@
+// The daemon's word on who has each tab, joined to this browser's tabs.
+import type { Worker } from '../desk/link/types.ts';
+
+export interface Mark {
+  id: string;
+  /** The tab's id in the debugging protocol. */
+  target: string;
+  group: string;
+  owner: Worker;
+  free: boolean;
+  paused?: boolean;
+  current?: boolean;
+  /** The client that has asked the person for help there. */
+  asker?: string;
+}
+
+export interface Marks {
+  isolated: boolean;
+  tabs: Mark[];
+}
+
+/** A tab of this browser, with its mark if the daemon has one. */
+export interface Placed {
+  id: number;
+  tab: chrome.tabs.Tab;
+  target: string;
+  mark: Mark | undefined;
+  console: boolean;
+}
+
+export const consoleAddress = chrome.runtime.getURL('panel.html?console');
+
+export async function place(marks: Mark[]): Promise<Placed[]> {
+  const [targets, tabs] = await Promise.all([chrome.debugger.getTargets(), chrome.tabs.query({})]);
+  return tabs.flatMap((tab) => {
+    const target = targets.find(({ tabId }) => tabId === tab.id);
+    if (!target || tab.id === undefined) return [];
+    const mark = marks.find((other) => other.target === target.id);
+    return [{ id: tab.id, tab, target: target.id, mark, console: target.url === consoleAddress }];
+  });
+}
+
+export const isAgents = (mark: Mark | undefined) => !!mark?.owner.client && !mark.free;
+
+/** Is true while an agent waits for the person to be done with its tab. */
+export const waits = (mark: Mark | undefined) => !!mark?.asker || (isAgents(mark) && !!mark?.paused);
