@@ -22,12 +22,12 @@ type onlooker struct {
 
 const withPort = "--remote-debugging-port=0"
 
-// eval returns the JSON of an expression in the companion's page or worker whose address ends so, or "" if there is none yet.
+// eval returns the JSON of an expression in the companion's page or worker whose address ends so, or else what went wrong.
 func (o onlooker) eval(file, expression string) string {
 	o.t.Helper()
 	files, _ := filepath.Glob(filepath.Join(o.profile, "DevToolsActivePort"))
 	if len(files) == 0 {
-		return ""
+		return "no browser"
 	}
 	text, err := os.ReadFile(files[0])
 	must(o.t, err)
@@ -43,19 +43,25 @@ func (o onlooker) eval(file, expression string) string {
 		}
 		conn, _, err := websocket.Dial(o.t.Context(), target.WebSocketDebuggerURL, nil) //nolint:bodyclose // Dial closes it
 		if err != nil {
-			return ""
+			return err.Error()
 		}
 		defer func() { _ = conn.CloseNow() }()
 		must(o.t, wsjson.Write(o.t.Context(), conn, args{"id": 1, "method": "Runtime.evaluate", "params": args{"expression": expression, "awaitPromise": true, "returnByValue": true}}))
 		var answer struct {
+			ID     int
 			Result struct {
-				Result struct{ Value json.RawMessage }
+				ExceptionDetails json.RawMessage
+				Result           struct{ Value json.RawMessage }
 			}
 		}
-		_ = wsjson.Read(o.t.Context(), conn, &answer) // the page may close meanwhile
-		return string(answer.Result.Result.Value)
+		for answer.ID == 0 { // events come too
+			if err := wsjson.Read(o.t.Context(), conn, &answer); err != nil { // the page may have closed
+				return err.Error()
+			}
+		}
+		return string(answer.Result.Result.Value) + string(answer.Result.ExceptionDetails)
 	}
-	return ""
+	return fmt.Sprint("only ", targets)
 }
 
 func (o onlooker) await(file, expression, want string) {

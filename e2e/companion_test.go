@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,12 +24,6 @@ func titled(title, body string) string {
 	return "<script>document.title = '" + title + "'</script>" + body
 }
 
-func (sc screen) shot(name string) {
-	c := exec.Command("sh", "-c", "sleep 1; import -window root /tmp/ex/"+name+".png")
-	c.Env = append(os.Environ(), "DISPLAY="+sc.display)
-	c.Run()
-}
-
 func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	d, sc := startAccompanied(t, withPort)
 	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
@@ -49,12 +41,10 @@ func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	sc.do("mouseup 1")
 	o.strip("Cohelm | <b>One* (ann, cyan) | Two (ann, cyan)")
 
-	sc.do("mousemove 1190 73 click 1") // the companion's button
-	sc.shot("p0")
+	sc.do("mousemove 1137 73 click 1") // the companion's button
 	o.sees(sidePanel, "<b>One")
 	question := s.refused("approval_pending", "tabs", args{"action": "open", "url": at("shop.test", web.page("Shop"))})
 	o.badge("1")
-	sc.shot("p1")
 	o.choose(sidePanel, "Deny")
 	o.badge("LIVE")
 	d.run("approvals").lacks(question.approval())
@@ -67,24 +57,27 @@ func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	o.choose(sidePanel, "Resume")
 	o.sees(sidePanel, "Stop all")
 
-	s.do("tabs", args{"action": "close", "tab": "t2"})
+	d.run("tabs", "close", "t2")
 	o.strip("<b>One* (You, grey)")
 	o.badge("")
 
 	// The console is not kept, and the extension is loaded anew.
-	d.restart()
+	d.run("stop")
+	d.launch("--trust-cli")
 	s.open(web.page(titled("Three", "")))
 	o.strip("Cohelm | Three* (ann, cyan)")
-	sc.shot("p2")
 }
 
 func TestTheCompanionsMenuAndShortcut(t *testing.T) {
 	d, sc := startAccompanied(t)
 	s, web := d.agent("ann"), newSite(t)
 	s.open(web.page(`<p>Hello</p>`))
-	sc.do("mousemove 300 300 click 3")
-	sc.shot("m0")
-	sc.do("key Escape")
+	eventually(t, "the menu has taken the tab over", func() bool {
+		// Cohelm's entry is the third from the end, and Take over the last but one in it.
+		sc.do("key Escape Escape mousemove 300 300 click 3 sleep 0.5 key Up Up Up Right Up Up Return")
+		return strings.Contains(d.run("log").text, "tab.take")
+	})
+	s.refused("not_owner", "scroll", args{"direction": "down"})
 	eventually(t, "the shortcut has opened the Desk", func() bool {
 		sc.do("key ctrl+shift+x")
 		return sc.command("search --onlyvisible --name Cohelm$").Run() == nil
@@ -102,11 +95,10 @@ func TestTheIsolatedConsole(t *testing.T) {
 	o.badge("1")
 	sc.do("mousemove 300 600 click 1 key ctrl+1")
 	o.sees(consoleTab, "Solve the <b>puzzle</b>")
-	sc.shot("i0")
 	o.choose(consoleTab, "Hand back")
 	o.badge("LIVE")
 	s.do("control", args{"action": "wait"}).has(`button "Go"`)
-	s.refused("not_found", "session.close", nil)
+	s.refused("denied", "session.close", nil)
 
 	o.choose(consoleTab, "End session")
 	o.choose(consoleTab, "End and delete")

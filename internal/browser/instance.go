@@ -141,7 +141,7 @@ func (s *Service) supervise(in *instance, profile *chromium.Profile) {
 	s.mu.Lock()
 	tabs := slices.DeleteFunc(slices.Clone(s.tabs), func(t *tab) bool { return t.instance != in })
 	slog.Debug("a browser has ended", "workspace", in.host.id, "on_purpose", in.ended, "tabs", len(tabs))
-	if !in.ended || in.dismissed {
+	if !in.ended {
 		maps.DeleteFunc(s.lost, func(_ string, t *tab) bool { return t.instance.host == in.host })
 		for _, t := range tabs {
 			s.lost[t.id] = t
@@ -192,6 +192,11 @@ func (s *Service) stop(ctx context.Context, host *space, onlyIfLocked func(*inst
 func (s *Service) Dismiss(ctx context.Context, w access.Workspace) error {
 	return s.stop(ctx, s.space(w), func(in *instance) bool {
 		in.dismissed = true
+		for _, t := range s.tabs {
+			if t.instance == in {
+				s.lost[t.id] = t
+			}
+		}
 		return true
 	})
 }

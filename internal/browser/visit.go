@@ -96,7 +96,7 @@ func (s *Service) locate(call *capability.Call, to destination) (*tab, error) {
 		switch {
 		case capability.HasCode(err, capability.StaleRef):
 			// A crash that took the ref with it is the greater news.
-			if _, lost := s.lookup(call, to.tab); capability.HasCode(lost, capability.PageCrashed) {
+			if _, lost := s.lookup(call, to.tab); capability.HasCode(lost, capability.PageCrashed) || capability.HasCode(lost, capability.Stopped) {
 				return nil, lost
 			}
 			return nil, err

@@ -71,7 +71,7 @@ func (s *Service) accompany(ctx context.Context, in *instance, profile string) {
 		return
 	}
 	if in.companionErr = in.companion.Load(ctx, profile); in.companionErr != nil {
-		slog.Warn("the browser refused the companion extension", "error", in.companionErr)
+		slog.Debug("the browser refused the companion extension", "error", in.companionErr)
 	}
 }
 

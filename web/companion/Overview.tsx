@@ -80,7 +80,7 @@ export function Overview() {
               <Inbox />
             </section>
           )}
-          {front && (
+          {front && !location.search && (
             <section class="card stack">
               <h2 class="clip">{t('panel.tab')}</h2>
               <Ownership tab={front} />

@@ -29,7 +29,7 @@ async function openConsole(windowId: number): Promise<void> {
 /** Puts a tab that has just become an agent's current one in front, unless the person is using the one that is. */
 async function follow(placed: Placed[]): Promise<void> {
   const before = current;
-  current = new Set(placed.filter(({ mark }) => mark?.current).map(({ id }) => id));
+  current = new Set(placed.filter(({ mark }) => mark?.current || mark?.asker).map(({ id }) => id));
   for (const { id, tab } of placed.filter(({ id, tab }) => current.has(id) && !before.has(id) && !tab.active)) {
     const front = placed.find((other) => other.tab.active && other.tab.windowId === tab.windowId);
     if (front?.console || (front?.mark?.owner.client && !waits(front.mark))) {

@@ -76,12 +76,9 @@ var allowed = map[string]bool{
 	"Target.setAutoAttach":         true,
 
 	// The companion.
-	"Browser.getWindowForTarget": true,
-	"Extensions.loadUnpacked":    true,
-	"Extensions.triggerAction":   true,
-	"Target.activateTarget":      true,
-	"Target.attachToTarget":      true,
-	"Target.detachFromTarget":    true,
+	"Extensions.getExtensions": true,
+	"Extensions.loadUnpacked":  true,
+	"Target.attachToTarget":    true,
 
 	// The live view.
 	"Input.imeSetComposition":   true,

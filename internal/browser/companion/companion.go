@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -81,8 +82,15 @@ func (c *Companion) install(ctx context.Context, dir string) error {
 	if err := errors.Join(os.RemoveAll(dir), os.CopyFS(dir, web.Companion), os.CopyFS(filepath.Join(dir, "desk"), web.Desk)); err != nil {
 		return err
 	}
-	_, err := cdp.Call(ctx, c.browser, extensions.LoadUnpacked, extensions.LoadUnpackedParams{Path: dir})
-	return err
+	if _, err := cdp.Call(ctx, c.browser, extensions.LoadUnpacked, extensions.LoadUnpackedParams{Path: dir}); err != nil {
+		return err
+	}
+	// A browser whose extensions are turned off takes it without complaint. One that cannot list them is given the benefit of the doubt.
+	list, err := cdp.Call(ctx, c.browser, extensions.GetExtensions, cdp.None)
+	if err == nil && !slices.ContainsFunc(list.Extensions, func(e *extensions.ExtensionInfo) bool { return e.ID == web.CompanionID && e.Enabled }) {
+		return errors.New("extensions are turned off")
+	}
+	return nil
 }
 
 // Err waits for the companion to start, and says why it did not.
