@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 )
 
@@ -98,20 +96,14 @@ func (u deskUser) touch(x, y, width int) {
 	u.do("click", args{"x": at[0], "y": at[1]})
 }
 
-var axeSource = sync.OnceValues(func() ([]byte, error) {
-	// This installs web's packages if they are missing.
-	if out, err := exec.Command("../scripts/setup.sh", "generate").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, out)
-	}
-	return os.ReadFile("../web/node_modules/axe-core/axe.min.js")
-})
-
 // audit fails on any serious finding of axe-core, and on a page that is wider than its window.
 func (u deskUser) audit(screen string) {
 	u.t.Helper()
 	if !u.holds("window.axe") {
-		source, err := axeSource()
-		must(u.t, err)
+		source, err := os.ReadFile("../web/node_modules/axe-core/axe.min.js")
+		if err != nil {
+			u.t.Fatalf("%v; scripts/setup.sh test installs it", err)
+		}
 		u.do("evaluate", args{"expression": string(source) + ";0"})
 	}
 	findings := u.do("evaluate", args{"expression": `axe.run({preload: false, resultTypes: ['violations']}).then(({violations}) => violations

@@ -10,7 +10,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 case ${1-} in
 demo) needs='browser fonts' ;;
-test) needs='browser fonts cc xvfb dbus python-docs php dokuwiki node' ;;
+test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node' ;;
 bench) needs='browser fonts node python-docs' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
@@ -38,6 +38,7 @@ present() {
 	cc) ! on_linux || echo '#include <stdlib.h>' | $(go env CC) -E - >/dev/null 2>&1 ;;
 	xvfb) ! on_linux || { have Xvfb && have xauth && have openbox && have xdotool; } ;;
 	dbus) have dbus-daemon ;;
+	prlimit) ! on_linux || have prlimit ;;
 	python-docs) ls /usr/share/doc/python3*/html/searchindex.js >/dev/null 2>&1 ;;
 	php) have php && php -m | grep -qx xml ;;
 	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
@@ -55,6 +56,7 @@ packages() {
 	apt-get:python-docs) grep -qs bookworm /etc/os-release && echo python3.11-doc || echo python3-doc ;;
 	apt-get:dbus | dnf:dbus) echo dbus-daemon ;;
 	pacman:dbus | brew:dbus) echo dbus ;;
+	apt-get:prlimit | dnf:prlimit | pacman:prlimit) echo util-linux ;;
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
 	apt-get:dokuwiki) echo php-cgi dokuwiki ;;
@@ -139,5 +141,8 @@ npm_install() {
 
 case $target in
 lint | generate) npm_install web ;;
-test) npm_install e2e/hosts ;;
+test)
+	npm_install e2e/hosts
+	npm_install web # for axe-core
+	;;
 esac
