@@ -33,6 +33,12 @@ func (u deskUser) holds(expression string) bool {
 	return u.do("evaluate", args{"expression": "(" + expression + ") ? 6 * 7 : 0"}).inside() == "42"
 }
 
+// read decodes the value of an expression in the Desk's page.
+func (u deskUser) read(into any, expression string) {
+	u.t.Helper()
+	must(u.t, json.Unmarshal([]byte(u.do("evaluate", args{"expression": expression}).inside()), into))
+}
+
 func (u deskUser) until(expression string) {
 	u.t.Helper()
 	eventually(u.t, expression, func() bool { return u.holds(expression) })
@@ -89,9 +95,9 @@ func (u deskUser) touch(x, y, width int) {
 	u.t.Helper()
 	u.until(`document.querySelector('canvas:not([hidden])')?.width > 300`)
 	var at [2]float64
-	must(u.t, json.Unmarshal([]byte(u.do("evaluate", args{"expression": fmt.Sprintf(
+	u.read(&at, fmt.Sprintf(
 		`(box => [box.left + %d * box.width / %[3]d, box.top + %[2]d * box.width / %[3]d])(document.querySelector('canvas').getBoundingClientRect())`, x, y, width,
-	)}).inside()), &at))
+	))
 	u.do("screenshot", nil)
 	u.do("click", args{"x": at[0], "y": at[1]})
 }

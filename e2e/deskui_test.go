@@ -75,7 +75,7 @@ func TestDeskUIFromPairingToRevoking(t *testing.T) {
 
 	u.choose("Clients", "ann Browse")
 	u.set("Click and type", "Ask")
-	eventually(t, "the policy has changed", func() bool { return strings.Contains(d.run("clients").text, "ask interact") })
+	d.eventuallySays("ask interact", "clients")
 	u.choose("Revoke")
 	u.sees("loses its token")
 	u.press("Tab", "Enter") // past Cancel

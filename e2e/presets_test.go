@@ -43,6 +43,12 @@ var everyCapability = []struct {
 	{"browser.drag", browse, args{"name": "Go", "to": "Town"}},
 	{"browser.scroll", browse, args{"direction": "down"}},
 	{"browser.batch", browse, args{"steps": []args{{"action": "snapshot"}}}},
+	{"desk.state", browse, nil},
+	{"desk.open", browse, nil},
+	{"desk.arrange", browse, args{"zone": "bottom"}},
+	{"desk.focus", browse, nil},
+	{"desk.capture", browse, nil},
+	{"desk.close", browse, nil},
 	{"browser.click", browse, args{"name": "Go"}},
 	{"browser.dialog", browse, args{"accept": true}},
 	{"browser.control", browse, args{"action": "status"}},
@@ -101,12 +107,17 @@ var everyCapability = []struct {
 	{"host.connect", person, args{"host": "codex"}},
 	{"desk.link", person, nil},
 	{"desk.show", person, nil},
+	{"desk.attend", person, nil},
+	{"desk.front", person, args{"desk": 1}},
+	{"desk.claim", person, args{"order": 1}},
+	{"desk.answer", person, args{"order": 1}},
 	{"daemon.status", person, nil},
 	{"daemon.stop", person, nil},
 }
 
 func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
+	useDesk(t, d)
 	page := web.page(`<button onclick="alert('Sure?')">Go</button><label>Town <input></label>`)
 	for rank, preset := range []string{"observe", "browse", "develop"} {
 		t.Run(preset, func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/cohelm/cohelm/internal/home"
 	"github.com/cohelm/cohelm/internal/journal"
 	"github.com/cohelm/cohelm/internal/manage"
+	"github.com/cohelm/cohelm/internal/panes"
 	"github.com/cohelm/cohelm/internal/store"
 )
 
@@ -72,6 +73,7 @@ func assemble(w wiring) (*core, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	panes.Declare(c.registry)
 	c.close = sync.OnceValue(func() error {
 		landed := c.registry.Shut()
 		err := c.browser.Close()

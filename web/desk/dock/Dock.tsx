@@ -2,7 +2,9 @@ import type { DockviewApi } from 'dockview';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { tabs } from '../state/feeds.ts';
 import { controls, keep, restore } from './arrange.ts';
+import { obey } from './guest.ts';
 import { current, dock, type PaneID, tabOf } from './layout.ts';
+import { measure } from './measure.ts';
 import { handleRenderer, paneRenderer } from './renderers.tsx';
 
 const keepAfter = 400;
@@ -44,7 +46,7 @@ async function mount(element: HTMLElement): Promise<() => void> {
   const activations = api.onDidActivePanelChange(follow);
   follow();
   const unfollow = followTabs(api);
-  dock.value = controls(api);
+  dock.value = { ...controls(api), measure: () => measure(api), obey: (order) => obey(api, order) };
   return () => {
     dock.value = undefined;
     clearTimeout(timer);

@@ -2,25 +2,52 @@
 import type { DockviewApi, DockviewGroupPanel } from 'dockview';
 import { setSetting, setting } from '../state/settings.ts';
 import type { Dock, PaneID, Zone } from './layout.ts';
+import { zoneOf } from './measure.ts';
 import { kindOf, paneTitle } from './panes.tsx';
 
 const sizes = { left: 248, right: 328, top: 200, bottom: 240 };
 const directions = { top: 'above', bottom: 'below', left: 'left', right: 'right' } as const;
 const lasting: PaneID[] = ['home', 'workspaces', 'inbox', 'timeline'];
 
-/** Returns a zone's group, and makes it if there is none. The centre is wherever the new-tab pane is. */
-function groupOf(api: DockviewApi, zone: Zone): DockviewGroupPanel {
-  const centre = api.getPanel('home')?.group ?? api.addGroup();
-  if (zone === 'centre') return centre;
-  const found = api.groups.find((group) => group.id === zone);
-  if (found) return found;
-  const direction = directions[zone];
-  if (zone === 'left' || zone === 'right') return api.addGroup({ id: zone, direction, initialWidth: sizes[zone] });
-  return api.addGroup({ id: zone, direction, referenceGroup: centre, initialHeight: sizes[zone] });
+/** dockview takes a share of the gaps off the width that it is given, and does not say how much. */
+function setWidth({ api }: DockviewGroupPanel, width: number): void {
+  if (api.width === width) return;
+  api.setSize({ width });
+  api.setSize({ width: 2 * width - api.width });
 }
 
-function add(api: DockviewApi, id: PaneID, referenceGroup = groupOf(api, kindOf(id).zone)): void {
-  api.addPanel({ id, component: 'pane', tabComponent: 'handle', title: paneTitle(id), position: { referenceGroup } });
+/** Returns a zone's group, and makes it if there is none. The centre is wherever the new-tab pane is. */
+export function groupOf(api: DockviewApi, zone: Zone, skipSetActive = false): DockviewGroupPanel {
+  const centre = api.getPanel('home')?.group ?? api.addGroup();
+  if (zone === 'centre') return centre;
+  const there = api.groups.filter((group) => zoneOf(api, group) === zone);
+  const found = there.find((group) => group.id === zone) ?? there[0];
+  if (found) return found;
+  // The person may have dragged this zone's first group elsewhere, with its id.
+  const id = api.getGroup(zone) ? undefined : zone;
+  const direction = directions[zone];
+  if (zone === 'left' || zone === 'right') return api.addGroup({ id, direction, initialWidth: sizes[zone] });
+  const sides = api.groups.filter((group) => group !== centre).map((group) => [group, group.api.width] as const);
+  const made = api.addGroup({ id, direction, referenceGroup: centre, initialHeight: sizes[zone], skipSetActive });
+  // Splitting the centre costs it its share of the gaps, which dockview hands to a neighbour.
+  for (const [group, width] of sides) if (['left', 'right'].includes(zoneOf(api, group))) setWidth(group, width);
+  return made;
+}
+
+export function add(
+  api: DockviewApi,
+  id: PaneID,
+  referenceGroup = groupOf(api, kindOf(id).zone),
+  inactive = false,
+): void {
+  api.addPanel({
+    id,
+    component: 'pane',
+    tabComponent: 'handle',
+    title: paneTitle(id),
+    position: { referenceGroup },
+    inactive,
+  });
 }
 
 function reset(api: DockviewApi): void {
@@ -51,7 +78,7 @@ export function keep(api: DockviewApi): void {
   );
 }
 
-export function controls(api: DockviewApi): Dock {
+export function controls(api: DockviewApi): Omit<Dock, 'measure' | 'obey'> {
   return {
     show(id) {
       const panel = api.getPanel(id);

@@ -18,11 +18,30 @@ export type PlainPane =
 export type TabPane = 'tab' | 'console' | 'network';
 export type PaneID = PlainPane | `${TabPane}:${string}`;
 
+/** What an agent asks of the dock. `own` lists the panes that it may cover, move or close. */
+export type Order =
+  | { id: number; do: 'state' }
+  | { id: number; do: 'open' | 'arrange' | 'focus' | 'close'; pane: PaneID; zone?: Zone; own?: string[] };
+export type Refusal = 'busy' | 'narrow' | 'absent' | 'taken';
+
+export type Box = Record<'x' | 'y' | 'width' | 'height', number>;
+
+/** Panes that share a box. `picture` is where the front one shows its page. */
+export interface Group {
+  zone: Zone;
+  box: Box;
+  panes: string[];
+  front: string;
+  picture: Box;
+}
+
 export interface Dock {
   show(id: PaneID): void;
   move(id: PaneID, zone: Zone): void;
   close(id: PaneID): void;
   reset(): void;
+  measure(): Group[];
+  obey(order: Exclude<Order, { do: 'state' }>): Refusal | undefined;
 }
 
 const small = matchMedia('(max-width: 800px)');

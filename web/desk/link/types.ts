@@ -65,7 +65,7 @@ export type Level = 'deny' | 'ask' | 'local' | 'allow';
 
 export interface Client {
   name: string;
-  policy: { preset: Preset; strict_evidence: boolean; permissions: Record<string, Level> };
+  policy: { preset: Preset; strict_evidence: boolean; while_locked?: boolean; permissions: Record<string, Level> };
   quota: { workers: number; tabs: number; workspaces: number };
   workspace: string;
   workers: number;
@@ -82,6 +82,8 @@ export interface Approval {
   origin?: string;
   inside?: string;
   action?: string;
+  /** What a command that waits to be confirmed would do, with all its arguments. */
+  command?: string;
   question: string;
 }
 

@@ -8,7 +8,7 @@ import { headline } from '../text/phrases.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { Menu } from '../ui/Menu.tsx';
-import { Select } from '../ui/parts.tsx';
+import { Row, Select, Switch } from '../ui/parts.tsx';
 import { ChevronDown } from '../vendor/icons.ts';
 
 /** Longer than a double click, and than it takes to notice that something has changed. */
@@ -69,11 +69,13 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   const armed = useArmed(place);
   const card = useRef<HTMLElement>(null);
   const preset = useSignal<(typeof presets)[number]>('browse');
+  const whileLocked = useSignal(false);
   const pairs = permission === 'pairing';
   const lasts = !pairs && permission !== 'confirm';
   const verb = t(pairs ? 'ask.pair' : lasts ? 'ask.once' : 'ask.allow');
   const spans = permission === 'site' ? (['worker', 'always', 'any-site'] as const) : (['worker', 'always'] as const);
-  const allow = (span?: string) => act('approval.allow', pairs ? { id, preset: preset.value } : { id, for: span });
+  const allow = (span?: string) =>
+    act('approval.allow', pairs ? { id, preset: preset.value, while_locked: whileLocked.value } : { id, for: span });
   const deny = () => act('approval.deny', { id });
 
   async function answer(event: KeyboardEvent) {
@@ -95,7 +97,11 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   return (
     <article ref={card} class="card stack question" tabIndex={-1} aria-label={headline(approval)} onKeyDown={answer}>
       <strong>{headline(approval)}</strong>
-      {approval.action && <Action text={approval.action} />}
+      {approval.command ? (
+        <blockquote>{approval.command}</blockquote>
+      ) : (
+        approval.action && <Action text={approval.action} />
+      )}
       {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
       <Where approval={approval} />
       {pairs && (
@@ -109,6 +115,15 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
             }}
           />
           <p class="muted small">{t(`preset.${preset.value}.hint`)}</p>
+          <Row label={t('client.locked')}>
+            <Switch
+              label={t('client.locked')}
+              on={whileLocked.value}
+              onFlip={(on) => {
+                whileLocked.value = on;
+              }}
+            />
+          </Row>
         </>
       )}
       <div class="actions">

@@ -6,7 +6,7 @@ import { act } from '../state/toasts.ts';
 import { named, t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { confirmLoss } from '../ui/Modal.tsx';
-import { Dot, Row, Select, Switch } from '../ui/parts.tsx';
+import { Count, Dot, Row, Select, Switch } from '../ui/parts.tsx';
 import { ChevronDown, ChevronRight } from '../vendor/icons.ts';
 
 type Props = { client: Client };
@@ -53,6 +53,13 @@ function Permissions({ client }: Props) {
           onFlip={(on) => edit(client, { strict_evidence: on })}
         />
       </Row>
+      <Row label={t('client.locked')} hint={t('client.locked.hint')}>
+        <Switch
+          label={t('client.locked')}
+          on={!!client.policy.while_locked}
+          onFlip={(on) => edit(client, { while_locked: on })}
+        />
+      </Row>
     </>
   );
 }
@@ -63,18 +70,11 @@ function Quotas({ client }: Props) {
       <h4>{t('client.quota')}</h4>
       {(['workers', 'tabs', 'workspaces'] as const).map((what) => (
         <Row key={what} label={t(`quota.${what}`)}>
-          <input
-            key={client.quota[what]}
-            type="number"
-            required
-            min={1}
-            max={quotas[what]}
-            aria-label={t(`quota.${what}`)}
-            defaultValue={client.quota[what]}
-            onChange={async ({ currentTarget: field }) => {
-              if (!field.reportValidity()) return;
-              if (!(await edit(client, { [`max_${what}`]: field.valueAsNumber })).ok) field.value = field.defaultValue;
-            }}
+          <Count
+            label={t(`quota.${what}`)}
+            value={client.quota[what]}
+            most={quotas[what]}
+            onSet={(most: number) => edit(client, { [`max_${what}`]: most })}
           />
         </Row>
       ))}
@@ -82,12 +82,30 @@ function Quotas({ client }: Props) {
   );
 }
 
+function DefaultWorkspace({ client }: Props) {
+  const fit = workspaces.value?.filter(({ id, kind }) => kind === 'persistent' && client.workspaces.includes(id)) ?? [];
+  const chosen = fit.some(({ id }) => id === client.workspace);
+  return (
+    <Row label={t('client.default')} hint={t('client.default.hint')}>
+      <Select
+        label={t('client.default')}
+        value={chosen ? client.workspace : ''}
+        options={[
+          ...(chosen ? [] : [['', t('client.default.none')] as const]),
+          ...fit.map(({ id, name }) => [id, name] as const),
+        ]}
+        onPick={(workspace) => edit(client, { workspace })}
+      />
+    </Row>
+  );
+}
+
 function Shares({ client }: Props) {
-  async function share(workspace: string, how: string) {
+  function share(workspace: string, how: string) {
     const about = { workspace, client: client.name };
-    await (how === 'none'
+    return how === 'none'
       ? act('workspace.unshare', about)
-      : act('workspace.share', { ...about, allow: how === 'read' ? ['read'] : undefined }));
+      : act('workspace.share', { ...about, allow: how === 'read' ? ['read'] : undefined });
   }
   return (
     <>
@@ -105,7 +123,7 @@ function Shares({ client }: Props) {
                 : 'some';
           const ways = new Set(['none', 'read', 'full', how] as const);
           return (
-            <Row key={id} label={name} hint={id === client.workspace ? t('client.home') : undefined}>
+            <Row key={id} label={name}>
               <Select
                 label={t('client.share', { name })}
                 value={how}
@@ -115,6 +133,7 @@ function Shares({ client }: Props) {
             </Row>
           );
         })}
+      <DefaultWorkspace client={client} />
     </>
   );
 }

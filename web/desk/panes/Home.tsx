@@ -2,17 +2,18 @@ import { useSignal } from '@preact/signals';
 import { show } from '../dock/layout.ts';
 import { destination } from '../state/address.ts';
 import { clients, tabs, workspaces } from '../state/feeds.ts';
-import { hostOf, openTab, personal, standingOf, titleOf } from '../state/tabs.ts';
+import { hostOf, openTab, personal, restoreSession, standingOf, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { Dot, Scroll, Select, submits } from '../ui/parts.tsx';
-import { Plug, Search } from '../vendor/icons.ts';
+import { Plug, RotateCw, Search } from '../vendor/icons.ts';
 
 /** The new-tab panel. */
 export function Home() {
   const typed = useSignal('');
   const picked = useSignal(personal);
   const opening = useSignal(false);
+  const restoring = useSignal(false);
   const spaces = workspaces.value ?? [];
   const space = spaces.some(({ id }) => id === picked.value) ? picked.value : personal;
 
@@ -21,6 +22,12 @@ export function Home() {
     await openTab(space, typed.value.trim() ? destination(typed.value) : undefined);
     opening.value = false;
     typed.value = '';
+  }
+
+  async function restore() {
+    restoring.value = true;
+    await restoreSession();
+    restoring.value = false;
   }
 
   return (
@@ -65,6 +72,10 @@ export function Home() {
             </button>
           ))}
         </div>
+        <button type="button" class="quiet restore" disabled={restoring.value} onClick={restore}>
+          <Icon of={RotateCw} />
+          {t(restoring.value ? 'home.opening' : 'restore')}
+        </button>
         {clients.value?.length === 0 && (
           <div class="card row">
             <div class="grow">

@@ -2,6 +2,7 @@ import { useEffect } from 'preact/hooks';
 import { Column } from '../dock/Column.tsx';
 import { Dock } from '../dock/Dock.tsx';
 import { narrow } from '../dock/layout.ts';
+import { attend } from '../dock/orders.ts';
 import { link } from '../link/socket.ts';
 import { focusInbox } from '../panes/Inbox.tsx';
 import { setting, settingsLoaded } from '../state/settings.ts';
@@ -24,6 +25,7 @@ function shortcut(event: KeyboardEvent) {
 }
 
 function Desk() {
+  useEffect(attend, []);
   useEffect(() => {
     if (!setting('tour')) startTour();
     addEventListener('keydown', shortcut);

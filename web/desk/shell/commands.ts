@@ -9,7 +9,7 @@ import { themes } from '../panes/Settings.tsx';
 import { nameWorkspace } from '../panes/WorkspaceForms.tsx';
 import { status, tabs } from '../state/feeds.ts';
 import { setSetting } from '../state/settings.ts';
-import { findTab, hostOf, titleOf } from '../state/tabs.ts';
+import { findTab, hostOf, restoreSession, titleOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
 import { languages, t } from '../text/text.ts';
 import type { Choice } from '../ui/Menu.tsx';
@@ -70,6 +70,7 @@ export function commands(): Command[] {
       : { icon: icons.Square, label: t('stop'), hint: keyNames.stop, run: () => act('control.stop') },
     ...aboutTab(),
     { icon: icons.Plus, label: t('space.new'), run: () => nameWorkspace() },
+    { icon: icons.RotateCw, label: t('restore'), run: restoreSession },
     { icon: icons.Plug, label: t('hosts'), run: () => show('clients') },
     ...aboutLayout(),
     ...themes.map((name) => ({

@@ -4,6 +4,7 @@ import { show } from '../dock/layout.ts';
 import { headline } from '../text/phrases.ts';
 import { t } from '../text/text.ts';
 import { approvals } from './feeds.ts';
+import { setting } from './settings.ts';
 import { requests, waiting } from './tabs.ts';
 
 export const mayNotify = signal('Notification' in window ? Notification.permission : 'denied');
@@ -13,7 +14,7 @@ export async function askToNotify(): Promise<void> {
 }
 
 function notify(body: string): Notification | undefined {
-  if (mayNotify.value !== 'granted' || document.hasFocus()) return undefined;
+  if (mayNotify.value !== 'granted' || setting('notify') === 'off' || document.hasFocus()) return undefined;
   try {
     const notice = new Notification(t('pane.inbox'), { body });
     notice.onclick = () => {
@@ -32,7 +33,7 @@ export function startNotifying(): void {
     document.title = waiting.value ? `(${waiting.value}) Cohelm` : 'Cohelm';
     const open = new Map([
       ...(approvals.value ?? []).map((approval) => [approval.id, headline(approval)] as const),
-      ...requests.value.map((tab) => [tab.id, t('ask.help', { who: tab.owner.client })] as const),
+      ...requests.value.map((tab) => [tab.id, t('ask.help', { who: tab.asker ?? '' })] as const),
     ]);
     for (const [id, notice] of told) {
       if (open.has(id)) continue;

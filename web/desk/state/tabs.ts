@@ -1,10 +1,11 @@
 // What the Desk says about tabs, and does with them.
 import { computed } from '@preact/signals';
 import { show } from '../dock/layout.ts';
+import { call } from '../link/socket.ts';
 import type { Tab } from '../link/types.ts';
 import { t } from '../text/text.ts';
 import { approvals, status, tabs, workspaces } from './feeds.ts';
-import { act } from './toasts.ts';
+import { act, report } from './toasts.ts';
 
 export const personal = 'w1';
 
@@ -35,4 +36,9 @@ export const waiting = computed(() => requests.value.length + (approvals.value?.
 export async function openTab(workspace: string, url?: string): Promise<void> {
   const { data } = await act<Tab>('tab.open', { workspace, url });
   if (data?.id) show(`tab:${data.id}`);
+}
+
+export async function restoreSession(): Promise<void> {
+  const { ok, error } = await call('tab.restore');
+  if (!ok) report(error?.code === 'not_found' ? { code: error.code, message: t('restore.none') } : error);
 }

@@ -1,8 +1,10 @@
 // The small pieces that panes are made of.
 import type { IconNode } from 'lucide';
 import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Standing } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
+import { type Chooser, useChoice } from './choice.ts';
 import { Icon } from './Icon.tsx';
 
 interface Parent {
@@ -89,21 +91,14 @@ interface SelectProps {
   label: string;
   value: string;
   options: (readonly [value: string, label: string])[];
-  onPick: (value: string) => void;
+  onPick: Chooser<string>;
 }
 
-/** Goes on showing `value` until that changes, so a choice that the daemon refuses does not seem to hold. */
 export function Select({ label, value, options, onPick }: SelectProps) {
+  const [shown, pick] = useChoice(value, onPick);
+  // On input, which comes first: a render between that and the change event would put the old value back.
   return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={({ currentTarget }) => {
-        const picked = currentTarget.value;
-        currentTarget.value = value;
-        onPick(picked);
-      }}
-    >
+    <select aria-label={label} value={shown} onInput={(event) => pick(event.currentTarget.value)}>
       {options.map(([id, text]) => (
         <option key={id} value={id}>
           {text}
@@ -113,15 +108,44 @@ export function Select({ label, value, options, onPick }: SelectProps) {
   );
 }
 
-export function Switch({ label, on, onFlip }: { label: string; on: boolean; onFlip: (on: boolean) => void }) {
+export function Switch({ label, on, onFlip }: { label: string; on: boolean; onFlip: Chooser<boolean> }) {
+  const [shown, pick] = useChoice(on, onFlip);
   return (
     <button
       type="button"
       class="switch"
       role="switch"
       aria-label={label}
-      aria-checked={on}
-      onClick={() => onFlip(!on)}
+      aria-checked={shown}
+      onClick={() => pick(!shown)}
+    />
+  );
+}
+
+interface CountProps {
+  label: string;
+  value: number;
+  most: number;
+  onSet: Chooser<number>;
+}
+
+/** A whole number from 1 up, which is handed on when the person leaves the field or presses Enter. */
+export function Count({ label, value, most, onSet }: CountProps) {
+  const [shown, pick] = useChoice(value, onSet);
+  const field = useRef<HTMLInputElement>(null);
+  // Not an attribute, which any render would write over what is being typed.
+  useLayoutEffect(() => {
+    if (field.current) field.current.valueAsNumber = shown;
+  }, [shown]);
+  return (
+    <input
+      ref={field}
+      type="number"
+      required
+      min={1}
+      max={most}
+      aria-label={label}
+      onChange={({ currentTarget }) => currentTarget.reportValidity() && pick(currentTarget.valueAsNumber)}
     />
   );
 }

@@ -1,0 +1,47 @@
+package panes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+// A subject is something that a pane can show and that the caller may read.
+// This file alone knows which kinds there are.
+type subject struct {
+	// name is the caller's id for it, and pane the Desk's.
+	name, pane string
+	place      capability.Place
+	// own says that the caller's client has it, or had it last.
+	own bool
+	// picture goes through the door, so it shows no more than the caller could get by itself.
+	picture func(context.Context) (capability.Reply, error)
+}
+
+func (s *service) subjects(call *capability.Call) (list []subject) {
+	for _, tab := range s.door.Board.Surfaces() {
+		at := capability.Place{Workspace: tab.Workspace, Tab: tab.ID}
+		if call.Sees(at) && call.Allowed(access.Read, at) {
+			own := cmp.Or(tab.Owner, tab.Driver).Client == call.Client
+			list = append(list, subject{tab.ID, "tab:" + tab.ID, at, own, func(ctx context.Context) (capability.Reply, error) {
+				return call.Nested(ctx, "browser.screenshot", map[string]any{"tab": tab.ID})
+			}})
+		}
+	}
+	return list
+}
+
+// choose finds what a call means. What the caller may not read is told as if it were not there.
+func (s *service) choose(call *capability.Call, readable []subject, which paneArgs) (subject, error) {
+	name := cmp.Or(which.Tab, s.door.Board.Current(call.Worker))
+	if at := slices.IndexFunc(readable, func(s subject) bool { return s.name == name }); at >= 0 {
+		return readable[at], nil
+	}
+	if which.Tab == "" {
+		return subject{}, capability.Fail(capability.NotFound, "this worker has no open tab").Then("open a page with browser_navigate, or name a tab")
+	}
+	return subject{}, capability.Fail(capability.NotFound, "there is no tab %.20q", name).Then("see the open tabs with browser_tabs")
+}
