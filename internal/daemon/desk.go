@@ -26,7 +26,7 @@ func newDesk(r *capability.Registry, o Options) (*desk, error) {
 	}
 	r.Broker.Forbid(listener.Addr().(*net.TCPAddr).Port)
 	d := &desk{listener: listener, Server: deskserver.New(r, deskserver.Options{Address: listener.Addr().String(), Assets: web.Desk})}
-	d.window = &window{profile: o.Home.DeskProfile(), args: o.Config.Browser.Args, lobby: d.Lobby(), link: d.Link}
+	d.window = &window{profile: o.Home.DeskProfile(), args: o.Config.Browser.Args, origin: "http://" + listener.Addr().String(), lobby: d.Lobby(), link: d.Link}
 	capability.Add(r, capability.Spec{Path: "desk.link", For: capability.Person, Effect: capability.Acts, Summary: "Make a one-time link to the Desk."}, d.link)
 	capability.Add(r, capability.Spec{Path: "desk.show", For: capability.Person, Effect: capability.Adjusts, Summary: "Open the Desk's window, or raise it."}, d.show)
 	return d, nil

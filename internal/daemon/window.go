@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	cdpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -24,6 +25,7 @@ var errNoDisplay = errors.New("the daemon has no display")
 type window struct {
 	profile string
 	args    []string
+	origin  string
 	// lobby is the blank page that the browser starts on, since any process can read its command line. The link follows over the pipe.
 	lobby string
 	link  func() string
@@ -80,6 +82,7 @@ func (w *window) openLocked(ctx context.Context) error {
 	}()
 	select {
 	case w.tab = <-tab:
+		w.allowNotifications(ctx, conn)
 		w.gone, err = gone, w.enter(ctx, w.tab)
 	case <-conn.Done():
 		err = errors.New("its browser did not start (cohelm doctor says why)")
@@ -97,9 +100,9 @@ func (w *window) openLocked(ctx context.Context) error {
 // firstTab gives the browser's first page, and then says when that has closed.
 func firstTab(conn *cdp.Conn) (tab <-chan *cdp.Session, shut <-chan struct{}) {
 	found, closed := make(chan *cdp.Session, 1), make(chan struct{})
-	browser := conn.Session("")
+	root := conn.Session("")
 	var first target.SessionID // both handlers run on the pipe's reader
-	cdp.On(browser, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+	cdp.On(root, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
 		session := conn.Session(string(e.SessionID))
 		cdp.Send(session, runtime.RunIfWaitingForDebugger, cdp.None)
 		if first == "" {
@@ -107,13 +110,22 @@ func firstTab(conn *cdp.Conn) (tab <-chan *cdp.Session, shut <-chan struct{}) {
 			found <- session
 		}
 	})
-	cdp.On(browser, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
+	cdp.On(root, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
 		if conn.Session(string(e.SessionID)).Close(); e.SessionID == first {
 			close(closed)
 		}
 	})
-	page.AutoAttach(browser, "page")
+	page.AutoAttach(root, "page")
 	return found, closed
+}
+
+// allowNotifications spares the person the browser's question, which would come back whenever the Desk's port changes.
+func (w *window) allowNotifications(ctx context.Context, conn *cdp.Conn) {
+	if _, err := cdp.Call(ctx, conn.Session(""), browser.SetPermission, browser.SetPermissionParams{
+		Origin: w.origin, Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: browser.PermissionSettingGranted,
+	}); err != nil {
+		slog.Warn("the Desk's window must ask before it shows notifications", "error", err)
+	}
 }
 
 // enter hands the link to the lobby once that has loaded, in a way that leaves no page to go back to.
