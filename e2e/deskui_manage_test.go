@@ -15,7 +15,9 @@ func (d *desk) eventuallySays(text string, command ...string) {
 }
 
 // field is an expression for the control with a label.
-func field(label string) string { return fmt.Sprintf(`document.querySelector('[aria-label=%q]')`, label) }
+func field(label string) string {
+	return fmt.Sprintf(`document.querySelector('[aria-label=%q]')`, label)
+}
 
 // reach scrolls a control into view.
 func (u deskUser) reach(label string) {
@@ -29,8 +31,10 @@ func TestDeskUIConfirmsACommand(t *testing.T) {
 	u.open(link.origin + "/#" + link.code)
 	u.choose("Skip the tour")
 
+	d.fails("call", "--client", "bob", "browser.tabs") // an older question, which must not hide the command's
 	pair := d.unconfirmed("pair", "ann", "--preset", "browse", "--allow", "evaluate")
 	u.sees("A command wants to give agents more access", "Pair ann", `allow: "evaluate"`)
+	u.sees("A command asked you")
 	u.audit("the confirmation")
 	u.choose("Deny")
 	pair.ends(false).has("said no")
@@ -44,7 +48,7 @@ func TestDeskUIConfirmsACommand(t *testing.T) {
 	u.sees(`site: "shop.test"`)
 	must(t, trust.cmd.Process.Signal(os.Interrupt))
 	trust.ends(false)
-	u.sees("Nothing needs you")
+	u.until(`!document.querySelector('.question blockquote')`)
 	d.run("sites").lacks("shop.test")
 }
 
@@ -256,4 +260,44 @@ func TestDeskUIDragsPanesBetweenZones(t *testing.T) {
 	u.findsIn("top", "Usage")
 	u.command("Reset layout")
 	u.findsIn("none", "Usage")
+}
+
+func TestDeskUIManagesWorkspaces(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	s, u := d.agent("ann"), useDesk(t, d)
+	tab := s.open(titled(web, "Work", "A")).tab()
+	u.choose("Options for ann", "Rename workspace")
+	u.set("Name", "Personal")
+	u.choose("Save")
+	u.until(`document.querySelector('dialog [role=alert]')`)
+	u.set("Name", "Research")
+	u.choose("Save", "Options for Research", "Close all tabs")
+	u.sees("Every tab in Research closes (1 now)")
+	u.press("Tab", "Enter") // past Cancel
+	u.until(`!document.querySelector('dialog') && !document.querySelector('.sidebar').innerText.includes('Work\n')`)
+	s.refused("not_found", "snapshot", args{"tab": tab})
+
+	u.choose("Options for Research", "Remove workspace", "Remove")
+	u.until(`!document.querySelector('dialog')`)
+	d.run("workspaces").lacks("Research")
+	u.choose("Options for Personal")
+	u.until(`document.querySelector(':popover-open').innerText.trim() === 'Rename workspace'`)
+}
+
+func TestDeskUIExplainsUsageAndCapabilities(t *testing.T) {
+	d := startDesk(t, "")
+	s, u := d.agent("ann"), useDesk(t, d)
+	u.choose("Usage")
+	u.sees("No calls yet")
+	s.do("session.status", nil)
+	s.refused("not_found", "snapshot", nil)
+	u.until(`[...document.querySelectorAll('td')].slice(1, 3).map((cell) => cell.innerText).join() === '2,1'`)
+
+	u.choose("Capabilities")
+	u.set("Filter", "desk.arrange")
+	u.sees("Move a tab's pane", "Arrange the Desk")
+	u.set("Filter", "client.revoke") // the person's own are not an agent's to call
+	u.sees("Nothing matches")
+	u.choose("Diagnostics")
+	u.sees(d.home, "Run without asking")
 }

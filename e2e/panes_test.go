@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cohelm/cohelm/internal/capability"
 )
 
 // zoneOf is an expression for the zone, judged by eye, in which a pane with a title lies.
@@ -166,4 +168,24 @@ func TestADeskThatGoesMidCall(t *testing.T) {
 			t.Errorf("got %q; want %q", r.text, want)
 		}
 	}
+}
+
+func TestOrdersGoToTheDeskThatThePersonUsedLast(t *testing.T) {
+	d := startDesk(t, "")
+	s, u := d.agent("ann"), useDesk(t, d)
+	s.do("desk.state", nil)
+	// A later Desk, which never answers.
+	stuck := d.run("desk", "--print").deskLink().view()
+	orders := stuck.start("subscribe", "desk.attend", nil)
+	id, err := strconv.Atoi(stuck.until(orders, `"orders":[]`).find(`"desk":(\d+)`))
+	must(t, err)
+	s.refused("timeout", "desk.state", nil).has("the Desk did not answer")
+	s.do("desk.state", nil)
+
+	stuck.do("desk.front", args{"desk": id})
+	stuck.refused(capability.NotFound, "call", "desk.claim", args{"order": id + 1}) // the one that timed out
+	u.do("evaluate", args{"expression": "dispatchEvent(new Event('focus'))"})       // the driver's tab never loses it
+	u.choose("Stop all", "Resume")                                                  // these follow it on the socket
+	u.control("Stop all")
+	s.do("desk.state", nil)
 }

@@ -40,7 +40,11 @@ func pairCommand() *cobra.Command {
 }
 
 func pairing(name string, policy *policyFlags, newToken bool) request {
-	return request{path: "client.pair", args: manage.PairArgs{Name: name, Edit: policy.edit(), Initial: policy.initial, NewToken: newToken}}
+	a := manage.PairArgs{Name: name, Edit: policy.edit(), NewToken: newToken}
+	if a.Preset == "" { // the person reads every argument, and two presets would puzzle them
+		a.Initial = policy.initial
+	}
+	return request{path: "client.pair", args: a}
 }
 
 func hostEntry(name string) ([]byte, error) {

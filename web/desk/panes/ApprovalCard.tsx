@@ -36,10 +36,11 @@ function useArmed(place: string): boolean {
   return armedAt.value === place;
 }
 
-/** Quotes what was asked for. Of a call that only opens a page, the address says it all. */
-function Action({ text }: { text: string }) {
-  const address = /^browser\.(?:navigate|tabs action="open") url="([^"\\]+)"$/.exec(text)?.[1];
-  return <blockquote>{address ?? text}</blockquote>;
+/** Quotes what was asked for. Of a call that only opens a page, the address says it all, unless the headline has. */
+function Action({ approval: { command, action = '', origin } }: { approval: Approval }) {
+  const address = /^browser\.(?:navigate|tabs action="open") url="([^"\\]+)"$/.exec(action)?.[1];
+  const text = command ?? address ?? action;
+  return !text || address?.replace(/\/$/, '') === (origin ?? '') ? null : <blockquote>{text}</blockquote>;
 }
 
 function Where({ approval: { worker, workspace, origin, inside, permission, tab: id } }: { approval: Approval }) {
@@ -97,11 +98,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   return (
     <article ref={card} class="card stack question" tabIndex={-1} aria-label={headline(approval)} onKeyDown={answer}>
       <strong>{headline(approval)}</strong>
-      {approval.command ? (
-        <blockquote>{approval.command}</blockquote>
-      ) : (
-        approval.action && <Action text={approval.action} />
-      )}
+      <Action approval={approval} />
       {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
       <Where approval={approval} />
       {pairs && (

@@ -36,7 +36,8 @@ function Request({ tab }: { tab: Tab }) {
 }
 
 export function Inbox() {
-  const list = approvals.value;
+  // A command waits only for seconds, so its card must not lie below the fold.
+  const list = approvals.value?.toSorted((a, b) => Number(!!b.command) - Number(!!a.command));
   if (!list) return <Loading />;
   if (waiting.value === 0)
     return (

@@ -53,7 +53,7 @@ function Line({ grant: { client, site, workspace, permission, worker, tab } }: {
       () => call('site.forget', { client, site, workspace }),
     );
   return (
-    <tr>
+    <tr class="grant">
       <td class="wide">
         {label}
         {site && permission !== 'site' && <p class="muted small">{named('may', permission)}</p>}

@@ -18,7 +18,12 @@ const filters: Record<string, (entry: Entry) => boolean> = {
 
 /** An agent's subjects are refs, and an approval's start with its id: neither tells the person anything. */
 function detailOf({ origin, client, subject, action }: Entry): string {
-  const about = client ? '' : action.startsWith('approval.') ? subject?.replace(/^p\d+ of /, '') : subject;
+  const about =
+    client || action === 'approval.ask'
+      ? ''
+      : action.startsWith('approval.')
+        ? subject?.replace(/^p\d+ of /, '')
+        : subject;
   return [hostOf(origin ?? ''), about].filter(Boolean).join(' · ');
 }
 
@@ -34,7 +39,9 @@ function Line({ entry }: { entry: Entry }) {
         {time.toLocaleString(language.value, format)}
       </time>
       <div class="grow">
-        <strong title={entry.worker}>{entry.client ?? t('you')}</strong>{' '}
+        <strong title={entry.worker}>
+          {entry.client ?? t(entry.action === 'approval.ask' ? 'timeline.command' : 'you')}
+        </strong>{' '}
         <span class={entry.state === 'not_dispatched' ? 'undone' : undefined}>{named('did', entry.action)}</span>{' '}
         {failed(entry) && (
           <span class="tag" title={entry.code}>

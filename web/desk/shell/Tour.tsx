@@ -14,6 +14,7 @@ function Language() {
           key={code}
           type="button"
           lang={code}
+          autofocus={language.value === code}
           aria-pressed={language.value === code}
           onClick={() => setSetting('language', code)}
         >

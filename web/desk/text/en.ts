@@ -183,6 +183,7 @@ export const en = {
   'timeline.filter': 'Filter the timeline',
   'timeline.who': 'Whose entries',
   'timeline.all': 'Everyone',
+  'timeline.command': 'A command',
   'timeline.failed': 'Failures',
   'timeline.none': 'Nothing has happened yet',
   'timeline.none.hint': 'Each change, by an agent or by you, is listed here.',

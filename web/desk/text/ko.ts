@@ -184,6 +184,7 @@ export const ko: typeof en = {
   'timeline.filter': '타임라인 필터',
   'timeline.who': '표시 대상',
   'timeline.all': '전체',
+  'timeline.command': '명령',
   'timeline.failed': '실패',
   'timeline.none': '아직 기록이 없습니다',
   'timeline.none.hint': '에이전트나 내가 바꾼 내용이 여기에 기록됩니다.',

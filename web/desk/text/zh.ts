@@ -182,6 +182,7 @@ export const zh: typeof en = {
   'timeline.filter': '筛选时间线',
   'timeline.who': '按执行者筛选',
   'timeline.all': '所有人',
+  'timeline.command': '一条命令',
   'timeline.failed': '失败',
   'timeline.none': '还没有动态',
   'timeline.none.hint': '智能体或你做出的每项更改都会列在这里。',
