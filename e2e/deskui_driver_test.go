@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 )
 
@@ -33,6 +31,12 @@ func useDesk(t *testing.T, d *desk) deskUser {
 func (u deskUser) holds(expression string) bool {
 	u.t.Helper()
 	return u.do("evaluate", args{"expression": "(" + expression + ") ? 6 * 7 : 0"}).inside() == "42"
+}
+
+// read decodes the value of an expression in the Desk's page.
+func (u deskUser) read(into any, expression string) {
+	u.t.Helper()
+	must(u.t, json.Unmarshal([]byte(u.do("evaluate", args{"expression": expression}).inside()), into))
 }
 
 func (u deskUser) until(expression string) {
@@ -91,27 +95,21 @@ func (u deskUser) touch(x, y, width int) {
 	u.t.Helper()
 	u.until(`document.querySelector('canvas:not([hidden])')?.width > 300`)
 	var at [2]float64
-	must(u.t, json.Unmarshal([]byte(u.do("evaluate", args{"expression": fmt.Sprintf(
+	u.read(&at, fmt.Sprintf(
 		`(box => [box.left + %d * box.width / %[3]d, box.top + %[2]d * box.width / %[3]d])(document.querySelector('canvas').getBoundingClientRect())`, x, y, width,
-	)}).inside()), &at))
+	))
 	u.do("screenshot", nil)
 	u.do("click", args{"x": at[0], "y": at[1]})
 }
-
-var axeSource = sync.OnceValues(func() ([]byte, error) {
-	// This installs web's packages if they are missing.
-	if out, err := exec.Command("../scripts/setup.sh", "generate").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, out)
-	}
-	return os.ReadFile("../web/node_modules/axe-core/axe.min.js")
-})
 
 // audit fails on any serious finding of axe-core, and on a page that is wider than its window.
 func (u deskUser) audit(screen string) {
 	u.t.Helper()
 	if !u.holds("window.axe") {
-		source, err := axeSource()
-		must(u.t, err)
+		source, err := os.ReadFile("../web/node_modules/axe-core/axe.min.js")
+		if err != nil {
+			u.t.Fatalf("%v; scripts/setup.sh test installs it", err)
+		}
 		u.do("evaluate", args{"expression": string(source) + ";0"})
 	}
 	findings := u.do("evaluate", args{"expression": `axe.run({preload: false, resultTypes: ['violations']}).then(({violations}) => violations
