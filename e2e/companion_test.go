@@ -20,15 +20,11 @@ func startAccompanied(t *testing.T, flags ...string) (*desk, screen) {
 	return d, sc
 }
 
-func titled(title, body string) string {
-	return "<script>document.title = '" + title + "'</script>" + body
-}
-
 func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	d, sc := startAccompanied(t, withPort)
 	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
-	first := s.open(web.page(titled("<b>One", `<button>Go</button>`))).tab()
-	s.do("tabs", args{"action": "open", "url": web.page(titled("Two", ""))})
+	first := s.open(titled(web, "<b>One", `<button>Go</button>`)).tab()
+	s.do("tabs", args{"action": "open", "url": titled(web, "Two", "")})
 	o.strip("Cohelm | <b>One (ann, cyan) | Two* (ann, cyan)")
 	o.badge("LIVE")
 	s.do("tabs", args{"action": "select", "tab": first})
@@ -64,7 +60,7 @@ func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	// The console is not kept, and the extension is loaded anew.
 	d.run("stop")
 	d.launch("--trust-cli")
-	s.open(web.page(titled("Three", "")))
+	s.open(titled(web, "Three", ""))
 	o.strip("Cohelm | Three* (ann, cyan)")
 }
 
@@ -89,7 +85,7 @@ func TestTheIsolatedConsole(t *testing.T) {
 	m.addBrowserFlag(t, withPort)
 	m.env = append(m.env, "DISPLAY="+sc.display)
 	s, o := m.serve(t), onlooker{t, filepath.Join(m.tmp, "cohelm-profile-*")}
-	s.open(web.page(titled("Puzzle", `<button>Go</button>`)))
+	s.open(titled(web, "Puzzle", `<button>Go</button>`))
 	o.strip("Cohelm | Puzzle* (isolated, cyan)")
 	s.do("control", args{"action": "ask_person", "message": "Solve the <b>puzzle</b>"}).has("still_waiting")
 	o.badge("1")

@@ -75,6 +75,9 @@ var allowed = map[string]bool{
 	"Target.getTargets":            true,
 	"Target.setAutoAttach":         true,
 
+	// The Desk's own window, for its notifications.
+	"Browser.setPermission": true,
+
 	// The companion.
 	"Extensions.getExtensions": true,
 	"Extensions.loadUnpacked":  true,
