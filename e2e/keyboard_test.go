@@ -102,3 +102,16 @@ func TestAnAgentMayBeLetTakeTheKeyboard(t *testing.T) {
 	s.do("click", args{"name": "Go"})
 	eventually(t, "the agent's window has the keyboard", func() bool { return strings.HasPrefix(sc.focused(), "Pressed") })
 }
+
+func TestATouchInTheMidstOfAPressPauses(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	release := web.hold("/held")
+	s.open(web.page(`<button onpointerdown="x = new XMLHttpRequest(); x.open('GET', '/held', false); x.send()">Go</button>`))
+	click := s.begin(t.Context(), "click", args{"name": "Go"})
+	eventually(t, "the page has the press", func() bool { return web.requested("/held") })
+	sc.do("mousemove 300 600 click 5") // the console is in front, and the page could not hear it anyway
+	click().has("paused: ")
+	release()
+	eventually(t, "the page is in front again", func() bool { return sc.command("search --onlyvisible --name ^Test.page").Run() == nil })
+}
