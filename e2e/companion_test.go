@@ -91,6 +91,8 @@ func TestTheIsolatedConsole(t *testing.T) {
 	o.badge("1")
 	sc.do("mousemove 300 600 click 1 key ctrl+1")
 	o.sees(consoleTab, "Solve the <b>puzzle</b>")
+	s.do("tabs", args{"action": "open", "url": titled(web, "Other", ""), "worker": "second"})
+	o.strip("Cohelm* | Puzzle (isolated · paused, orange) | Other (isolated · paused, orange)")
 	o.choose(consoleTab, "Hand back")
 	o.badge("LIVE")
 	s.do("control", args{"action": "wait"}).has(`button "Go"`)

@@ -263,4 +263,9 @@ func TestAskingThePerson(t *testing.T) {
 	s.do("control", ask)
 	d.run("tabs", "take", tab)
 	d.fails("tabs", "return", tab).has("no agent is waiting")
+
+	s.do("tabs", args{"action": "open"})
+	s.do("control", ask)
+	d.run("revoke", "ann")
+	d.run("tabs").lacks("puzzle")
 }

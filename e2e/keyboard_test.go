@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -106,12 +108,37 @@ func TestAnAgentMayBeLetTakeTheKeyboard(t *testing.T) {
 func TestATouchInTheMidstOfAPressPauses(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s, web := d.agent("ann"), newSite(t)
-	release := web.hold("/held")
-	s.open(web.page(`<button onpointerdown="x = new XMLHttpRequest(); x.open('GET', '/held', false); x.send()">Go</button>`))
-	click := s.begin(t.Context(), "click", args{"name": "Go"})
-	eventually(t, "the page has the press", func() bool { return web.requested("/held") })
-	sc.do("mousemove 300 600 click 5") // the console is in front, and the page could not hear it anyway
-	click().has("paused: ")
-	release()
-	eventually(t, "the page is in front again", func() bool { return sc.command("search --onlyvisible --name ^Test.page").Run() == nil })
+	tries := 0
+	// The console stands in for a stuck page only briefly, so a busy machine may miss it.
+	eventually(t, "a touch on the console has paused the agent", func() bool {
+		tries++
+		held := fmt.Sprintf("/held-%d-", tries)
+		release := web.hold(held)
+		s.open(web.page(`<button onpointerdown="x = new XMLHttpRequest(); x.open('GET', '` + held + `', false); x.send()">Go</button>`))
+		click := s.begin(t.Context(), "click", args{"name": "Go"})
+		eventually(t, "the page has the press", func() bool { return web.requested(held) })
+		sc.do("mousemove 300 600 click 5")
+		eventually(t, "the page is in front again", func() bool { return sc.command("search --onlyvisible --name ^Test.page").Run() == nil })
+		heard := strings.Contains(d.run("tabs").text, "paused")
+		release()
+		click()
+		d.awaitPause(false)
+		s.do("snapshot", nil)
+		return heard
+	})
+}
+
+func TestLosingTheCompanion(t *testing.T) {
+	d, sc := startAccompanied(t, withPort)
+	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
+	s.open(titled(web, "One", ""))
+	o.strip("Cohelm | One* (ann, cyan)")
+	o.eval("worker.js", "chrome.management.uninstallSelf()")
+	eventually(t, "the extension has gone", func() bool { return !strings.Contains(o.eval("nothing", ""), "chrome-extension") })
+	s.do("tabs", args{"action": "close"})
+	sitAtEditor(d, sc, web)
+	typeDuring(t, sc, web, func() {
+		s.open(web.page(`<button onclick="textContent = 'Pressed'">Go</button>`))
+		s.do("click", args{"name": "Go"}).has("Pressed")
+	})
 }

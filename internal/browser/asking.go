@@ -22,11 +22,15 @@ type plea struct {
 func (s *Service) pleaOf(t *tab) *plea {
 	on, _ := s.board.Surface(t.id)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if t.plea == nil || t.plea.generation != on.Generation || on.Owner != control.Person || on.Driver != t.plea.worker {
+	p := t.plea
+	s.mu.Unlock()
+	if p == nil || p.generation != on.Generation || on.Owner != control.Person || on.Driver != p.worker {
 		return nil
 	}
-	return t.plea
+	if on.Loan.Client == "" && s.door.Level(p.worker.Client, access.Interact, t.where()) == access.Deny {
+		return nil // it could not have the tab back
+	}
+	return p
 }
 
 // askPerson hands a tab to the person with a message, unless it is with them already, and waits for its return.
@@ -59,7 +63,7 @@ func (s *Service) handBack(ctx context.Context, call *capability.Call, a takeArg
 	}
 	p := s.pleaOf(t)
 	on, _ := s.board.Surface(t.id)
-	if p == nil || on.Loan.Client == "" && s.door.Level(p.worker.Client, access.Interact, t.where()) == access.Deny {
+	if p == nil {
 		return capability.Reply{}, invalid("no agent is waiting for %s", t.id).Then("lend it with cohelm tabs give")
 	}
 	if err := call.Widen(); err != nil {

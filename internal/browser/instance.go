@@ -28,9 +28,8 @@ type instance struct {
 	conn    *cdp.Conn
 	session *cdp.Session
 	product string
-	// companion is nil without windows. companionErr is the browser's refusal of it.
-	companion    *companion.Companion
-	companionErr error
+	// companion is nil without windows.
+	companion *companion.Companion
 	// downloads is where the browser puts files until they are whole.
 	downloads string
 	// idle stops the browser once it has had no tab for a while.
@@ -116,7 +115,9 @@ func (s *Service) start(ctx context.Context, host *space) (*instance, error) {
 			return nil, cannotStart(fmt.Sprintf("%s: %v\n%s", executable, err, lastLines(process.Stderr(), 5)))
 		}
 	}
-	s.accompany(ctx, in, profile.Dir)
+	if in.companion != nil { // all else works without it
+		in.companion.Load(profile.Dir)
+	}
 	info, _ := version.Wait(ctx) // answered before the steps above were
 	slog.Debug("a browser has started", "workspace", host.id, "product", info.Product, "pid", process.PID())
 	s.mu.Lock()

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"encoding/base64"
-	"log/slog"
 	"slices"
 
 	proto "github.com/chromedp/cdproto/cdp"
@@ -65,16 +64,6 @@ func (s *Service) show(ctx context.Context, call *capability.Call, a takeArgs) (
 	return capability.Reply{Head: t.id + " · in front"}, nil
 }
 
-// accompany loads the companion into a browser with windows. All else works without it.
-func (s *Service) accompany(ctx context.Context, in *instance, profile string) {
-	if in.companion == nil {
-		return
-	}
-	if in.companionErr = in.companion.Load(ctx, profile); in.companionErr != nil {
-		slog.Debug("the browser refused the companion extension", "error", in.companionErr)
-	}
-}
-
 // Companion says why the companion does not run in a workspace's browser, once that is known.
 func (s *Service) Companion(ctx context.Context, workspace string) error {
 	in := s.instanceOf(workspace)
@@ -88,7 +77,7 @@ func (s *Service) Companion(ctx context.Context, workspace string) error {
 func (s *Service) keepsKeyboard() bool { return !s.options.Headless && !s.options.TakeKeyboard }
 
 // reaches reports whether the companion can act on the windows of a context. Extensions see only the profile's own.
-func (in *instance) reaches(sp *space) bool { return in.companionErr == nil && sp == in.host }
+func (in *instance) reaches(sp *space) bool { return in.companion.Fault() == nil && sp == in.host }
 
 // cover is a page's Options.Cover.
 func (s *Service) cover(t *tab) func(context.Context) (lift func()) {

@@ -32,7 +32,8 @@ async function follow(placed: Placed[]): Promise<void> {
   current = new Set(placed.filter(({ mark }) => mark?.current || mark?.asker).map(({ id }) => id));
   for (const { id, tab } of placed.filter(({ id, tab }) => current.has(id) && !before.has(id) && !tab.active)) {
     const front = placed.find((other) => other.tab.active && other.tab.windowId === tab.windowId);
-    if (front?.console || (front?.mark?.owner.client && !waits(front.mark))) {
+    const unused = front?.console && !(await chrome.windows.get(tab.windowId)).focused;
+    if (unused || (front?.mark?.owner.client && !waits(front.mark))) {
       await chrome.tabs.update(id, { active: true });
     }
   }

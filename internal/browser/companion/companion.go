@@ -4,6 +4,7 @@
 package companion
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/extensions"
+	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
@@ -35,6 +37,8 @@ const (
 	pollEvery  = 10 * time.Millisecond
 )
 
+var errLost = errors.New("it has been turned off, or has crashed")
+
 // A Companion is the extension in one run of a browser.
 type Companion struct {
 	browser *cdp.Session
@@ -44,11 +48,11 @@ type Companion struct {
 	// started is closed once worker is set, or else err.
 	started chan struct{}
 	worker  *cdp.Session
-	err     error
 	// covering is held from before a press until its tab is in front again.
 	covering chan struct{}
 
-	mu    sync.Mutex              // guards pages
+	mu    sync.Mutex              // guards the fields below
+	err   error                   // why it does not run, or no longer does
 	pages map[string]*cdp.Session // the extension's own, by target
 }
 
@@ -60,22 +64,36 @@ func New(browser *cdp.Session, person capability.Session) *Companion {
 	}
 }
 
-// Load unpacks the extension into a profile, and returns the browser's refusal, if any. Its worker starts in the background.
-func (c *Companion) Load(ctx context.Context, profile string) error {
+// Load unpacks the extension into a profile. Its worker starts in the background.
+func (c *Companion) Load(profile string) {
 	var end context.CancelFunc
-	c.life, end = context.WithCancel(context.WithoutCancel(ctx))
-	refusal := c.install(ctx, filepath.Join(profile, "Companion"))
+	c.life, end = context.WithCancel(context.Background())
+	starting, cancel := context.WithTimeoutCause(c.life, startLimit, errors.New("its worker did not start"))
+	c.fail(c.install(starting, filepath.Join(profile, "Companion")))
 	go func() {
 		x := exchange.New(c.person, c.respond)
 		defer x.Wait()
 		defer end()
-		if c.err = refusal; c.err == nil {
-			c.err = c.connect(x)
+		if c.Fault() == nil {
+			c.fail(c.connect(starting, x))
 		}
+		cancel()
 		close(c.started)
 		<-c.browser.Conn().Done()
 	}()
-	return refusal
+}
+
+func (c *Companion) fail(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.err = cmp.Or(c.err, err)
+}
+
+// Fault says why the companion does not run, as far as is known by now.
+func (c *Companion) Fault() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
 }
 
 func (c *Companion) install(ctx context.Context, dir string) error {
@@ -97,23 +115,30 @@ func (c *Companion) install(ctx context.Context, dir string) error {
 func (c *Companion) Err(ctx context.Context) error {
 	select {
 	case <-c.started:
-		return c.err
+		return c.Fault()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
 // connect finds the worker, and sets it going. Being attached keeps it alive.
-func (c *Companion) connect(x *exchange.Exchange) error {
-	ctx, cancel := context.WithTimeoutCause(c.life, startLimit, errors.New("its worker did not start"))
-	defer cancel()
+func (c *Companion) connect(ctx context.Context, x *exchange.Exchange) error {
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
-	for ; c.worker == nil; <-poll.C {
-		if err := c.attach(ctx); err != nil {
-			return err
-		}
+	attached, err := c.attach(ctx)
+	for ; attached == "" && err == nil; attached, err = c.attach(ctx) {
+		<-poll.C
 	}
+	if err != nil {
+		return err
+	}
+	c.worker = c.browser.Conn().Session(string(attached))
+	cdp.On(c.worker, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { c.fail(errLost) })
+	cdp.On(c.browser, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
+		if e.SessionID == attached {
+			c.fail(errLost)
+		}
+	})
 	cdp.On(c.worker, runtime.BindingCalled, func(e runtime.EventBindingCalled) { c.take(x, e.Payload) })
 	// The target is there before its script has run.
 	for ; ; <-poll.C {
@@ -125,18 +150,15 @@ func (c *Companion) connect(x *exchange.Exchange) error {
 	}
 }
 
-func (c *Companion) attach(ctx context.Context) error {
+func (c *Companion) attach(ctx context.Context) (target.SessionID, error) {
 	found, err := cdp.Call(ctx, c.browser, target.GetTargets, target.GetTargetsParams{Filter: target.Filter{{Type: "service_worker"}}})
 	for _, info := range found.TargetInfos {
 		if Owns(info.URL) {
 			attached, err := cdp.Call(ctx, c.browser, target.AttachToTarget, target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)})
-			if err == nil {
-				c.worker = c.browser.Conn().Session(string(attached.SessionID))
-			}
-			return err
+			return attached.SessionID, err
 		}
 	}
-	return err
+	return "", err
 }
 
 // take runs on the pipe's reader.

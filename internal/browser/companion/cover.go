@@ -16,6 +16,8 @@ const (
 	// stillLimit is how long a press waits for the picture, and coverLimit for all else.
 	stillLimit = 500 * time.Millisecond
 	coverLimit = 3 * time.Second
+	// longestCover is how long a page that is slow to take a press stays covered, and holds up the presses of others.
+	longestCover = 1500 * time.Millisecond
 )
 
 // A Subject is a tab that an agent is about to press in.
@@ -45,7 +47,7 @@ func (c *Companion) Cover(ctx context.Context, tab Subject) (lift func()) {
 	if err != nil {
 		slog.Debug("covering a press", "error", err)
 	}
-	return sync.OnceFunc(func() {
+	lift = sync.OnceFunc(func() {
 		go func() {
 			defer func() { <-c.covering }()
 			ctx, cancel := context.WithTimeout(c.life, coverLimit)
@@ -57,6 +59,8 @@ func (c *Companion) Cover(ctx context.Context, tab Subject) (lift func()) {
 			}
 		}()
 	})
+	time.AfterFunc(longestCover, lift)
+	return lift
 }
 
 func (c *Companion) raise(ctx context.Context, tab Subject) (*cdp.Session, error) {
