@@ -66,7 +66,7 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 		s.board.Select(call.Worker, t.id)
 	default:
 		s.tell(to, notice{note: t.id + " has been handed to you"})
-		reply.Notes = s.unheardOf(to)
+		reply.Notes = append(reply.Notes, s.unheardOf(to)...)
 	}
 	return reply, nil
 }
@@ -139,7 +139,7 @@ func (s *Service) standing(call *capability.Call, t *tab, did string) capability
 	info := s.info(call, t)
 	parts := []string{t.id, did, "owner: " + call.Name(info.Owner), fmt.Sprint("generation ", info.Generation), "workspace " + info.Workspace}
 	parts = append(parts, info.states(call)...)
-	return capability.Reply{Head: strings.ReplaceAll(capability.Lines(parts...), "\n", " · "), Data: info}
+	return capability.Reply{Head: strings.ReplaceAll(capability.Lines(parts...), "\n", " · "), Data: info, Notes: s.mentionPicks(call)}
 }
 
 // awaitOwn waits, outside the tab's queue, until the worker may act in it.
@@ -152,7 +152,7 @@ func (s *Service) awaitOwn(ctx context.Context, call *capability.Call, t *tab) (
 	defer patience.Stop()
 	for {
 		changed := s.board.Changed.Next()
-		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen && !on.Paused {
+		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen && !on.Paused && !s.picks.picking(t) {
 			return s.visit(ctx, call, destination{tab: t.id, awaits: true}, func(v *visit) error {
 				s.board.Select(call.Worker, t.id)
 				v.say("yours, at generation %d", on.Generation)

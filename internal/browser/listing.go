@@ -25,6 +25,8 @@ type TabInfo struct {
 	URL    string `json:"url"`
 	Title  string `json:"title,omitempty"`
 	Dialog bool   `json:"dialog,omitempty"`
+	// Picking says that the person's clicks pick elements.
+	Picking bool `json:"picking,omitempty"`
 	// Message is what the client Asker has asked the person to do there.
 	Message string `json:"message,omitempty"`
 	Asker   string `json:"asker,omitempty"`
@@ -33,7 +35,7 @@ type TabInfo struct {
 }
 
 func (s *Service) info(call *capability.Call, t *tab) TabInfo {
-	info := TabInfo{URL: t.clean(t.page.URL(), 200), Dialog: t.page.Dialog() != nil}
+	info := TabInfo{URL: t.clean(t.page.URL(), 200), Dialog: t.page.Dialog() != nil, Picking: s.picks.armed(t)}
 	info.Surface, _ = s.board.Surface(t.id)
 	info.ID, info.Workspace = t.id, t.space.id
 	if info.Surface = call.Shown(info.Surface); s.needsGrantToSee(call, t) && !s.door.MayVisit(call.Client, call.Worker.Name, t.where(), t.page.Site()) {
@@ -61,6 +63,7 @@ func (t TabInfo) states(call *capability.Call) (list []string) {
 		{t.Free && t.Owner != call.Worker, "free"},
 		{t.Loan.Client != "", "lent to " + t.Loan.Client},
 		{t.Paused, "paused by the person"},
+		{t.Picking, "the person is picking"},
 		{t.Frozen, "changing hands"},
 		{t.MustLook && t.Owner == call.Worker && !call.Person, "look before you act"},
 		{t.Dialog, "dialog open"},
@@ -146,5 +149,6 @@ func (s *Service) listTabs(ctx context.Context, call *capability.Call, workspace
 	if reply.Untrusted = strings.Join(lines, "\n"); len(list) > 0 && !call.Person {
 		reply.Notes = []string{"your current tab is " + cmp.Or(s.board.Current(call.Worker), "none")}
 	}
+	reply.Notes = append(reply.Notes, s.mentionPicks(call)...)
 	return reply, nil
 }

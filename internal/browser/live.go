@@ -68,6 +68,7 @@ func (s *Service) watchTab(ctx context.Context, call *capability.Call, a takeArg
 		return err
 	}
 	t.page.Engage() // or else a tab behind another neither paints nor takes input
+	defer s.watchers.add(t)()
 	return t.page.Watch(ctx, func(f page.LiveFrame) {
 		data := liveFrame{Width: f.Size.Width, Height: f.Size.Height, URL: capability.Clip(f.URL, longestLiveAddress)}
 		if d := f.Dialog; d != nil {
@@ -85,13 +86,16 @@ func (s *Service) tabToUse(call *capability.Call, id string) (*tab, error) {
 	return s.anyTab(call, id)
 }
 
-func (s *Service) inputForPerson(_ context.Context, call *capability.Call, a liveInputArgs) (capability.Reply, error) {
+func (s *Service) inputForPerson(ctx context.Context, call *capability.Call, a liveInputArgs) (capability.Reply, error) {
 	t, err := s.tabToUse(call, a.Tab)
 	if err != nil {
 		return capability.Reply{}, err
 	}
 	if err := page.CheckEvents(a.Events); err != nil {
 		return capability.Reply{}, err
+	}
+	if s.picks.armed(t) {
+		return capability.Reply{}, s.pointToPick(ctx, t, a.Events)
 	}
 	if slices.ContainsFunc(a.Events, func(e page.Event) bool { return e.Type != "move" }) {
 		s.touched(t, slices.ContainsFunc(a.Events, func(e page.Event) bool { return e.Type == "down" || e.Type == "keydown" }))

@@ -41,6 +41,11 @@ type Service struct {
 	store             *store.Store
 	tabIDs, cursorIDs *store.Counter
 	followed          followed
+	watchers          watchers
+	picks             *picks
+	// background is the work that lasts until ending is called.
+	background sync.WaitGroup
+	ending     func()
 
 	mu        sync.Mutex // guards the fields below; never held while waiting for a browser
 	spaces    map[string]*space
@@ -53,7 +58,7 @@ type Service struct {
 	closed    bool
 }
 
-// New returns a service, and declares its capabilities. It starts nothing.
+// New returns a service, and declares its capabilities. It starts no browser.
 func New(r *capability.Registry, ids *store.Store, options Options) *Service {
 	s := &Service{
 		options: options, door: r, board: r.Board, broker: r.Broker, store: ids,
@@ -61,6 +66,7 @@ func New(r *capability.Registry, ids *store.Store, options Options) *Service {
 		spaces: map[string]*space{}, refs: map[string]*refTable{}, lost: map[string]*tab{},
 		news: map[control.Worker][]notice{}, clipboard: map[control.Worker]string{},
 	}
+	s.picks = newPicks(ids.Counter("pick", 16))
 	s.addNavigation(r)
 	s.addLooking(r)
 	s.addCapturing(r)
@@ -70,6 +76,10 @@ func New(r *capability.Registry, ids *store.Store, options Options) *Service {
 	s.addControl(r)
 	s.addDebugging(r)
 	s.addPersonsTabs(r)
+	s.addPicking(r)
+	life, ending := context.WithCancel(context.Background())
+	s.ending = ending
+	s.background.Go(func() { s.showOwners(life) })
 	return s
 }
 
@@ -88,11 +98,14 @@ func (s *Service) Close() error {
 		})
 	}
 	stopping.Wait()
+	s.ending()
+	s.background.Wait()
 	return errors.Join(errs...)
 }
 
 // Forget drops what is kept for the workers that match, and the refs of a client whose every worker does.
 func (s *Service) Forget(matches func(control.Worker) bool) {
+	s.dropPicks(func(p *pick) bool { return p.client != "" && matches(control.Worker{Client: p.client}) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.news, func(w control.Worker, _ []notice) bool { return matches(w) })

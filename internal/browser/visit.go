@@ -122,6 +122,9 @@ func (s *Service) takeTurn(ctx context.Context, call *capability.Call, t *tab, t
 	if err := call.Permits(needs, t.where()); err != nil {
 		return nil, err
 	}
+	if to.use != control.Look && s.picks.picking(t) {
+		return nil, errPicking(t)
+	}
 	turn, err := s.board.Request(call.Worker, t.id, to.use, call.Interrupt)
 	if err != nil {
 		return nil, s.refusal(call, t, err)
@@ -149,7 +152,8 @@ func (s *Service) takeTurn(ctx context.Context, call *capability.Call, t *tab, t
 
 // visit waits for the call's turn on its tab, and runs work there. If that has a
 // navigation held, the call waits for the person without keeping the tab from others.
-func (s *Service) visit(ctx context.Context, call *capability.Call, to destination, work func(*visit) error) (capability.Reply, error) {
+func (s *Service) visit(ctx context.Context, call *capability.Call, to destination, work func(*visit) error) (reply capability.Reply, err error) {
+	defer func() { reply.Notes = append(reply.Notes, s.mentionPicks(call)...) }()
 	var earlier capability.Reply
 	for {
 		t, err := s.locate(call, to)
@@ -179,6 +183,13 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 		return v.reply, err
 	}
 	defer turn.End()
+	if to.use == control.Change {
+		done, admitted := v.picks.admit(t)
+		if !admitted {
+			return v.reply, errPicking(t)
+		}
+		defer done()
+	}
 	t.visit, v.memory, v.arrivedAt = v, v.memoryOf(t, call.Worker), t.page.URL()
 	defer func() { t.visit = nil }()
 	if !to.resumes {

@@ -31,10 +31,11 @@ const (
 	BrowserMissing   Code = "browser_missing"
 	OutcomeUnknown   Code = "outcome_unknown"
 
-	NotOwner  Code = "not_owner"
-	Paused    Code = "paused"
-	LookAgain Code = "look_again"
-	Stopped   Code = "stopped"
+	NotOwner    Code = "not_owner"
+	Paused      Code = "paused"
+	LookAgain   Code = "look_again"
+	UserPicking Code = "user_picking"
+	Stopped     Code = "stopped"
 
 	PairingPending  Code = "pairing_pending"
 	ApprovalPending Code = "approval_pending"

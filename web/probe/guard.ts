@@ -29,9 +29,18 @@ let seen: Witness = {};
 /** The agent's input has all arrived, so a further press is the person's, and passes. */
 let sent = false;
 
-const PRESS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+export const PRESS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 
-function stop(event: Event): void {
+export function stop(event: Event): void {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -57,7 +66,7 @@ function onPointer(event: Event): void {
     addEventListener('contextmenu', (e) => active && e.preventDefault(), { once: true });
 }
 
-function selectedText(): string {
+export function selectedText(): string {
   const el = focused();
   if (!el || !isField(el) || el instanceof HTMLSelectElement) return getSelection()?.toString() ?? '';
   return isSecret(el) ? '' : el.value.slice(el.selectionStart ?? 0, el.selectionEnd ?? undefined);

@@ -9,8 +9,11 @@ import { listen, release, witness } from './guard';
 import { keepFeeling } from './hand';
 import { armLists } from './lists';
 import { look, viewState } from './look';
+import { picked } from './picked';
+import { adopt, listenForPicks, mark, pick } from './picker';
 import { offsets, reveal, scroller, show } from './scroll';
 import { masks, secretValues, veil, watchPasswords } from './secrets';
+import { copied, selected } from './selection';
 import { begin, changed, connect, rendered, settle } from './settle';
 import { select, styles } from './styles';
 import { retitled } from './title';
@@ -37,6 +40,7 @@ const cohelm = {
     offsets,
     reveal,
   },
+  ...{ pick, adopt, picked, mark, copied, selected },
   element: elementOf,
   /** What a screenshot needs to know of this frame. */
   scenery: ({ known, id }: { known: string[]; id?: number }) => {
@@ -64,6 +68,7 @@ const cohelm = {
 if (!Object.hasOwn(globalThis, 'cohelm')) {
   Object.assign(globalThis, { cohelm });
   connect();
+  listenForPicks(); // first, since a press that picks is no touch of the page
   keepFeeling();
   listen();
   watchPasswords();

@@ -1,4 +1,5 @@
-// Runs in the page's own world, on the value of an expression that an agent has evaluated.
+// Runs in the page's own world, on the value of an expression that an agent has evaluated, or on a picked element.
+export { componentOf } from './component';
 
 const LONGEST = 200_000;
 

@@ -83,6 +83,16 @@ var allowed = map[string]bool{
 	"Target.attachToTarget":      true,
 	"Target.detachFromTarget":    true,
 
+	// Picking, the ownership border and the agent's cursor.
+	"DOM.describeNode":       true,
+	"DOM.enable":             true,
+	"Overlay.disable":        true,
+	"Overlay.enable":         true,
+	"Overlay.hideHighlight":  true,
+	"Overlay.highlightQuad":  true,
+	"Overlay.setInspectMode": true,
+	"Overlay.setShowHinge":   true,
+
 	// The live view.
 	"Input.imeSetComposition":   true,
 	"Page.screencastFrameAck":   true,

@@ -65,8 +65,16 @@ func (p *Page) Check(ctx context.Context, t Target) error {
 	return err
 }
 
-// aim checks a target and finds where to press it. A passive aim takes a disabled target too.
+// aim checks a target and finds where to press it, which is where the person sees the cursor. A passive aim takes a disabled target too.
 func (p *Page) aim(ctx context.Context, t Target, passive bool) (spot, error) {
+	at, err := p.locate(ctx, t, passive)
+	if err == nil {
+		p.pointAt(at.Point)
+	}
+	return at, err
+}
+
+func (p *Page) locate(ctx context.Context, t Target, passive bool) (spot, error) {
 	if t.Element.ID == 0 {
 		d, _, err := p.descend(ctx, &t.Point)
 		return spot{Point: t.Point, doc: d}, err
@@ -109,7 +117,7 @@ func (p *Page) descend(ctx context.Context, point *Point) (*document, *Point, er
 	}
 	d, err := p.top(ctx)
 	for err == nil && len(p.childrenOf(d)) > 0 {
-		if err = p.handInFrames(ctx, d); err != nil {
+		if err = p.knowFrames(ctx, d); err != nil {
 			break
 		}
 		var next step

@@ -69,7 +69,7 @@ type scenery struct {
 }
 
 func (p *Page) scenery(ctx context.Context, d *document, subject evidence.Element) (scenery, error) {
-	if err := p.handInFrames(ctx, d); err != nil {
+	if err := p.knowFrames(ctx, d); err != nil {
 		return scenery{}, err
 	}
 	args := fields{"known": p.options.Secrets.Values()}
@@ -122,7 +122,9 @@ func (p *Page) Screenshot(ctx context.Context, f Framing) (*Shot, error) {
 		}
 		subject = f.Target.Element
 	}
-	return onTop(ctx, p, func(d *document) (*Shot, error) { return p.shoot(ctx, d, f, subject) })
+	return holding(ctx, p.shooting, func() (*Shot, error) {
+		return onTop(ctx, p, func(d *document) (*Shot, error) { return p.shoot(ctx, d, f, subject) })
+	})
 }
 
 func (p *Page) shoot(ctx context.Context, d *document, f Framing, subject evidence.Element) (*Shot, error) {
@@ -148,7 +150,12 @@ func (p *Page) shoot(ctx context.Context, d *document, f Framing, subject eviden
 			return nil, err
 		}
 	}
-	taken, err := ask(ctx, p, p.session, cdpage.CaptureScreenshot, params)
+	restore, err := p.hideOverlays(ctx)
+	var taken cdpage.CaptureScreenshotResult
+	if err == nil {
+		taken, err = ask(ctx, p, p.session, cdpage.CaptureScreenshot, params)
+	}
+	restore()
 	if err != nil {
 		return nil, err
 	}
@@ -237,6 +244,11 @@ func (p *Page) veil(ctx context.Context) (unveil func(), err error) {
 func (p *Page) PDF(ctx context.Context, landscape bool) ([]byte, error) {
 	unveil, err := p.veil(ctx)
 	defer unveil()
+	if err != nil {
+		return nil, err
+	}
+	restore, err := p.hideOverlays(ctx)
+	defer restore()
 	if err != nil {
 		return nil, err
 	}

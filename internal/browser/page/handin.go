@@ -98,6 +98,12 @@ func (p *Page) handInListeners(ctx context.Context, d *document) error {
 	return nil
 }
 
+// knowFrames hands in a document's frames outside a look.
+func (p *Page) knowFrames(ctx context.Context, d *document) error {
+	_, err := holding(ctx, p.handing, func() (struct{}, error) { return struct{}{}, p.handInFrames(ctx, d) })
+	return err
+}
+
 func (p *Page) handInFrames(ctx context.Context, d *document) error {
 	known := map[proto.FrameID]bool{}
 	for _, id := range p.childrenOf(d) {

@@ -21,6 +21,9 @@ import (
 	"github.com/cohelm/cohelm/web"
 )
 
+// inspected is the group of the objects that a question about styles, or an expression, makes.
+const inspected = "cohelm-inspected"
+
 // A sheet is where a style sheet came from.
 type sheet struct {
 	url  string
@@ -76,11 +79,12 @@ func (p *Page) Styles(ctx context.Context, t Target, properties []string) (Style
 func (p *Page) matchedRules(ctx context.Context, d *document, id int) ([]string, error) {
 	s := d.session
 	call := d.invocation("element", id)
-	call.ReturnByValue, call.ObjectGroup = nil, scratch
+	call.ReturnByValue, call.ObjectGroup = nil, inspected
 	object, err := p.invoke(ctx, d, call)
 	if err != nil {
 		return nil, err
 	}
+	defer cdp.Send(s, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: inspected})
 	// These domains slow a page down, so they are on only for this question.
 	p.update(func() { p.sheets = map[proto.StyleSheetID]sheet{} })
 	defer cdp.Send(s, dom.Disable, cdp.None)
@@ -158,9 +162,9 @@ func (p *Page) evaluate(ctx context.Context, uniqueContext, expression string) (
 		expression = "(" + expression + ")"
 	}
 	s := p.session
-	defer cdp.Send(s, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scratch})
+	defer cdp.Send(s, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: inspected})
 	result, err := ask(ctx, p, s, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: expression, UniqueContextID: uniqueContext, ObjectGroup: scratch, ReplMode: new(true), AwaitPromise: new(true),
+		Expression: expression, UniqueContextID: uniqueContext, ObjectGroup: inspected, ReplMode: new(true), AwaitPromise: new(true),
 	})
 	object, thrown := result.Result, result.ExceptionDetails
 	if err == nil && thrown == nil && object.ObjectID != "" && object.Type != "symbol" {

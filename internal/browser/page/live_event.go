@@ -27,6 +27,9 @@ type Event struct {
 	KeyCode   int64              `json:"key_code,omitempty"`
 	Text      string             `json:"text,omitempty"`
 	Modifiers keyboard.Modifiers `json:"modifiers,omitempty" jsonschema:"Alt 1, Control 2, Meta 4, Shift 8"`
+
+	// flushed makes it no input but a place in the queue, and is closed when that is reached.
+	flushed chan struct{}
 }
 
 // A channel is one of the ways by which the browser takes input to a page. Only events on the same one keep their order.

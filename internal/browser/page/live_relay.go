@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -44,6 +45,20 @@ func (p *Page) Relay(events []Event) error {
 	}
 	p.enqueueLocked(events)
 	return nil
+}
+
+// Flush waits until the page has taken the events that have been relayed.
+func (p *Page) Flush(ctx context.Context) error {
+	r, flushed := &p.live.relay, make(chan struct{})
+	r.mu.Lock()
+	p.enqueueLocked([]Event{{flushed: flushed}})
+	r.mu.Unlock()
+	select {
+	case <-flushed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // letGo releases whatever the person's events have left held.
@@ -92,12 +107,16 @@ func (p *Page) enqueueLocked(events []Event) {
 func (p *Page) pump() {
 	r := &p.live.relay
 	for e, more := r.next(); more; e, more = r.next() {
-		// A key would overtake the click that gives its field the focus.
+		// A key would overtake the click that gives its field the focus, and so would the end of a flush.
 		if r.taken != nil && r.channel != channels[e.Type] && p.Trouble() == nil {
 			select {
 			case <-r.taken:
 			case <-time.After(relayPatience):
 			}
+		}
+		if e.flushed != nil {
+			close(e.flushed)
+			continue
 		}
 		if e.mayOpenList() && p.Trouble() == nil {
 			p.readyLists()

@@ -97,7 +97,7 @@ func (p *Page) Look(ctx context.Context, scope Scope) (*Look, error) {
 				return nil, ErrElementGone
 			}
 		}
-		return p.lookAt(ctx, d, lookRequest{Scope: scope, Root: scope.Root.ID})
+		return holding(ctx, p.handing, func() (*Look, error) { return p.lookAt(ctx, d, lookRequest{Scope: scope, Root: scope.Root.ID}) })
 	})
 	if err != nil {
 		return nil, err

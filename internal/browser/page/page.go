@@ -1,8 +1,8 @@
 // Package page observes and acts on one tab, with all its frames.
 //
 // Events keep a Page's state current. Its methods that take a context talk to
-// the page; the caller runs one of those at a time, AnswerDialog apart. None of
-// them outwaits a dialog, a crash or a page that has stopped answering.
+// the page; the caller runs one of those at a time, AnswerDialog and the person's
+// apart. None of them outwaits a dialog, a crash or a page that has stopped answering.
 package page
 
 import (
@@ -81,6 +81,9 @@ type Page struct {
 	session *cdp.Session
 	options Options
 	live    live
+	overlay overlays
+	// handing is held while nodes are handed to the probe, and shooting while a picture is taken. A pick does both without a turn.
+	handing, shooting latch
 	// inputs is touched only by the caller whose turn it is.
 	inputs int
 
@@ -102,7 +105,7 @@ type Page struct {
 // Attach takes charge of a tab whose target has just been attached, and lets it run.
 func Attach(session *cdp.Session, id string, options Options) *Page {
 	p := &Page{
-		id: proto.FrameID(id), session: session, options: options,
+		id: proto.FrameID(id), session: session, options: options, handing: make(latch, 1), shooting: make(latch, 1),
 		family:   &family{changed: make(chan struct{}), dialogs: map[*Page]*Dialog{}},
 		sessions: map[*cdp.Session]bool{}, hand: hand{holding: map[string]time.Time{}},
 		activity: activity{requests: map[network.RequestID]request{}, frames: map[proto.FrameID]bool{}, polls: map[string]int{}},
@@ -122,6 +125,20 @@ func (f *family) update(change func()) {
 	change()
 	close(f.changed)
 	f.changed = make(chan struct{})
+}
+
+// A latch is a lock for which a caller waits no longer than its context lasts.
+type latch chan struct{}
+
+// holding runs a step with a latch held.
+func holding[R any](ctx context.Context, l latch, step func() (R, error)) (result R, err error) {
+	select {
+	case l <- struct{}{}:
+		defer func() { <-l }()
+		return step()
+	case <-ctx.Done():
+		return result, ctx.Err()
+	}
 }
 
 // locked reads state.

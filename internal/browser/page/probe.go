@@ -35,7 +35,7 @@ type document struct {
 	context       runtime.ExecutionContextID
 	uniqueContext string
 
-	// What has been handed to the probe. Only the caller whose turn it is touches these.
+	// What has been handed to the probe. Guarded by the page's handing.
 	object     runtime.RemoteObjectID
 	listeners  map[proto.BackendNodeID]bool
 	frames     map[proto.FrameID]bool

@@ -11,6 +11,7 @@ import { type Choice, Menu } from '../ui/Menu.tsx';
 import { submits } from '../ui/parts.tsx';
 import { ArrowLeft, ArrowRight, Ellipsis, RotateCw } from '../vendor/icons.ts';
 import { Ownership } from './Ownership.tsx';
+import { PickButton, Picks } from './Picks.tsx';
 import { Screen } from './Screen.tsx';
 
 export const tabChoices = (tab: Tab): Choice[] => [
@@ -66,12 +67,14 @@ export function LiveView({ tab }: { tab: Tab }) {
             draft.value = undefined;
           }}
         />
+        <PickButton tab={tab} />
         <Menu class="quiet square" label={t('tab.more')} choices={tabChoices(tab)}>
           <Icon of={Ellipsis} />
         </Menu>
       </form>
       <Ownership tab={tab} />
       <Screen tab={tab} view={view} />
+      <Picks tab={tab} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { Tab } from '../link/types.ts';
 import { clients, status, timeline, workspaces } from '../state/feeds.ts';
-import { standingOf } from '../state/tabs.ts';
+import { type Standing, standingOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
 import { named, t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
@@ -23,6 +23,7 @@ export function loans(tab: Tab): Choice[] {
 
 function words(tab: Tab): string {
   const who = tab.asker ?? tab.owner.client;
+  if (tab.picking && tab.owner.client && !tab.free) return t('pick.waits', { who });
   switch (standingOf(tab)) {
     case 'agent':
       return t('own.agent', { who });
@@ -35,9 +36,15 @@ function words(tab: Tab): string {
   }
 }
 
+/** An agent that waits for the person to finish picking shows as paused. */
+export function shownStanding(tab: Tab): Standing {
+  const standing = standingOf(tab);
+  return tab.picking && standing === 'agent' ? 'paused' : standing;
+}
+
 /** Says who has a tab, and changes that. */
 export function Ownership({ tab }: { tab: Tab }) {
-  const standing = standingOf(tab);
+  const standing = shownStanding(tab);
   const last =
     standing === 'agent' &&
     timeline.value?.findLast((entry) => entry.tab === tab.id && entry.client === tab.owner.client);

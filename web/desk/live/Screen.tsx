@@ -1,15 +1,18 @@
 import { type Signal, useSignal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Failure, Tab, View } from '../link/types.ts';
-import { findTab, standingOf, titleOf } from '../state/tabs.ts';
+import { findTab, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
 import { Empty } from '../ui/parts.tsx';
 import { CircleAlert } from '../vendor/icons.ts';
 import { watchFrames } from './frames.ts';
 import { sender } from './input.ts';
 import { followKeyboard } from './keyboard.ts';
+import { shownStanding } from './Ownership.tsx';
 import { PageQuestion } from './PageQuestion.tsx';
 import { followPointer } from './pointer.ts';
+import { SelectionBar } from './SelectionBar.tsx';
+import { copySelection, selectionOf } from './selection.ts';
 
 /** The picture of a page, which takes the person's input. */
 export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined> }) {
@@ -18,14 +21,19 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
   const failure = useSignal<Failure | undefined>(undefined);
   const painted = useSignal(false);
   const attempt = useSignal(0);
+  const selected = useSignal('');
 
   useLayoutEffect(() => {
     if (!canvas.current || !field.current) return undefined;
     const life = new AbortController();
-    const send = sender(tab.id);
+    const { send, inTurn } = sender(tab.id, async () => {
+      const text = await selectionOf(tab.id);
+      if (!life.signal.aborted) selected.value = text;
+    });
     watchFrames(tab.id, canvas.current, {
       heard({ data, error }) {
         failure.value = error ?? undefined;
+        if (data?.url !== view.peek()?.url) selected.value = '';
         if (data && JSON.stringify(data) !== JSON.stringify(view.peek())) view.value = data;
       },
       painted() {
@@ -33,11 +41,15 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
       },
       signal: life.signal,
     });
-    followKeyboard(field.current, send, life.signal);
+    followKeyboard(field.current, {
+      send,
+      copy: () => copySelection(inTurn(() => selectionOf(tab.id))),
+      signal: life.signal,
+    });
     followPointer(canvas.current, {
       send,
       view: () => view.peek(),
-      hovers: () => standingOf(findTab(tab.id) ?? tab) !== 'agent',
+      hovers: () => shownStanding(findTab(tab.id) ?? tab) !== 'agent',
       takeKeyboard: () => field.current?.focus({ preventScroll: true }),
       signal: life.signal,
     });
@@ -46,7 +58,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
 
   const dialog = view.value?.dialog;
   return (
-    <div class={`screen ${standingOf(tab)}`}>
+    <div class={`screen ${shownStanding(tab)}${tab.picking ? ' picking' : ''}`}>
       <textarea
         ref={field}
         aria-label={t('live.keyboard')}
@@ -73,6 +85,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
           </p>
         )
       )}
+      {selected.value.trim() && !tab.picking && <SelectionBar tab={tab} selected={selected} />}
       {dialog && <PageQuestion key={dialog.message} tab={tab.id} dialog={dialog} />}
     </div>
   );

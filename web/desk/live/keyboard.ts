@@ -14,7 +14,18 @@ function textOf(event: KeyboardEvent): string | undefined {
 const pastes = (event: KeyboardEvent) =>
   ((event.ctrlKey || event.metaKey) && event.keyCode === 86) || (event.shiftKey && event.key === 'Insert');
 
-export function followKeyboard(field: HTMLTextAreaElement, send: Send, signal: AbortSignal): void {
+/** Copy and cut, by the codes of C and X. */
+const copies = (event: KeyboardEvent) =>
+  (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && [67, 88].includes(event.keyCode);
+
+interface Options {
+  send: Send;
+  /** Puts the page's selection on the person's clipboard, before the page hears of the key. */
+  copy: () => void;
+  signal: AbortSignal;
+}
+
+export function followKeyboard(field: HTMLTextAreaElement, { send, copy, signal }: Options): void {
   const held = new Map<string, { key: string; code: string; key_code: number }>();
   const on = <K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void) =>
     field.addEventListener(type, listener, { signal });
@@ -32,6 +43,7 @@ export function followKeyboard(field: HTMLTextAreaElement, send: Send, signal: A
     if (pastes(event) || deskKey(event) || event.key === 'F6') return;
     event.preventDefault();
     event.stopPropagation();
+    if (copies(event)) copy();
     const key = { key: event.key, code: event.code, key_code: event.keyCode };
     held.set(event.code, key);
     send({ type: 'keydown', ...key, text: textOf(event), modifiers: modifiersOf(event) });

@@ -1,0 +1,234 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/overlay"
+	cdpage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/cohelm/cohelm/internal/browser/cdp"
+	"github.com/cohelm/cohelm/internal/browser/evidence"
+)
+
+// A Tint says what the person is shown of a tab's agent.
+type Tint int
+
+// The tints.
+const (
+	Untinted Tint = iota
+	AtWork
+	Paused
+)
+
+var (
+	tints = map[Tint]proto.RGBA{AtWork: {R: 0x0d, G: 0xb4, B: 0xa2}, Paused: {R: 0xf9, G: 0x73, B: 0x16}}
+	// unseen is as clear as a colour can be: an alpha of zero is left out, and so means opaque.
+	unseen = &proto.RGBA{A: 0.001}
+	white  = &proto.RGBA{R: 0xff, G: 0xff, B: 0xff}
+	// arrow is the cursor's outline, from its tip.
+	arrow = []Point{{0, 0}, {18, 17}, {7, 17}, {0, 25}}
+)
+
+// overlays are what the person sees over a page, and no picture for an agent has. The zero value is ready.
+//
+// A session's overlay holds one highlight and one hinge, and a navigation clears both. The
+// hinge is the border. The highlight is the cursor, or the picker while there is one.
+type overlays struct {
+	listen sync.Once
+
+	mu     sync.Mutex // guards the fields below, and orders the commands that draw; taken before the page's
+	tint   Tint
+	cursor *Point
+	// view is the viewport as last measured, and measuring counts the measurements that are due.
+	view      View
+	measuring int
+	// enabled says that the tab's own session has its overlay on.
+	enabled bool
+	picker  *picker
+	// heard are the sessions whose picks are listened for.
+	heard []*cdp.Session
+	marks []evidence.Element
+	// hidden counts the pictures that are being taken.
+	hidden int
+}
+
+// ShowOwner draws the border and the agent's cursor in a tint. A tab without a window gets only the cursor.
+func (p *Page) ShowOwner(tint Tint) {
+	o := &p.overlay
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.tint == tint {
+		return
+	}
+	o.listen.Do(func() {
+		cdp.On(p.session, cdpage.FrameResized, func(cdpage.EventFrameResized) { p.remeasure() })
+		cdp.On(p.session, cdpage.DomContentEventFired, func(cdpage.EventDomContentEventFired) { p.remeasure() })
+		cdp.On(p.session, cdpage.FrameNavigated, func(e cdpage.EventFrameNavigated) {
+			if e.Frame.ID == p.id {
+				p.remeasure()
+			}
+		})
+	})
+	o.tint = tint
+	p.drawLocked()
+	p.remeasureLocked()
+}
+
+// pointAt moves the agent's cursor.
+func (p *Page) pointAt(at Point) {
+	o := &p.overlay
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.cursor = &at; o.tint != Untinted {
+		p.drawLocked()
+	}
+}
+
+func (p *Page) remeasure() {
+	p.overlay.mu.Lock()
+	defer p.overlay.mu.Unlock()
+	p.remeasureLocked()
+}
+
+func (p *Page) remeasureLocked() {
+	o := &p.overlay
+	if o.tint == Untinted {
+		return
+	}
+	if o.measuring++; o.measuring == 1 {
+		go p.measure()
+	}
+}
+
+// measure draws again for the viewport as it is now. It ends when no measurement is due, or the page does not answer.
+func (p *Page) measure() {
+	o := &p.overlay
+	for more := true; more; {
+		o.mu.Lock()
+		o.measuring = 1
+		o.mu.Unlock()
+		_, view, err := p.Position(context.Background())
+		o.mu.Lock()
+		if err == nil {
+			o.view = view
+			p.drawLocked()
+		}
+		o.measuring--
+		more = o.measuring > 0
+		o.mu.Unlock()
+	}
+}
+
+func enableOverlay(s *cdp.Session) {
+	cdp.Send(s, dom.Enable, dom.EnableParams{})
+	cdp.Send(s, overlay.Enable, cdp.None)
+}
+
+// drawLocked brings the border and the cursor up to date.
+func (p *Page) drawLocked() {
+	o, s := &p.overlay, p.session
+	windowed := p.options.Viewport == Size{}
+	if wanted := o.tint != Untinted && (windowed || o.cursor != nil); !wanted && o.picker == nil {
+		if o.enabled {
+			cdp.Send(s, overlay.SetShowHinge, overlay.SetShowHingeParams{})
+			cdp.Send(s, overlay.Disable, cdp.None)
+			cdp.Send(s, dom.Disable, cdp.None)
+		}
+		o.enabled = false
+		return
+	}
+	if !o.enabled {
+		enableOverlay(s)
+		o.enabled = true
+	}
+	// The overlay counts in the screen's pixels.
+	colour, scale := tints[o.tint], o.view.Ratio
+	shown := o.tint != Untinted && o.hidden == 0 && scale > 0
+	var border overlay.SetShowHingeParams
+	if shown && windowed {
+		border.HingeConfig = &overlay.HingeConfig{
+			Rect: &dom.Rect{X: 1, Y: 1, Width: o.view.Width*scale - 2, Height: o.view.Height*scale - 2}, ContentColor: unseen, OutlineColor: &colour,
+		}
+	}
+	cdp.Send(s, overlay.SetShowHinge, border)
+	switch {
+	case o.picker != nil:
+	case shown && o.cursor != nil:
+		var quad dom.Quad
+		for _, corner := range arrow {
+			quad = append(quad, (o.cursor.X+corner.X)*scale, (o.cursor.Y+corner.Y)*scale)
+		}
+		cdp.Send(s, overlay.HighlightQuad, overlay.HighlightQuadParams{Quad: quad, Color: &colour, OutlineColor: white})
+	default:
+		cdp.Send(s, overlay.HideHighlight, cdp.None)
+	}
+}
+
+// Mark outlines these elements in orange, and no others.
+func (p *Page) Mark(elements []evidence.Element) {
+	o := &p.overlay
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	changed := slices.Concat(o.marks, elements)
+	o.marks = elements
+	p.markLocked(changed)
+}
+
+// markLocked brings the marks up to date in the documents of some elements.
+func (p *Page) markLocked(in []evidence.Element) (sent []cdp.Pending[runtime.CallFunctionOnResult]) {
+	for _, d := range p.documents() {
+		if !slices.ContainsFunc(in, func(e evidence.Element) bool { return e.Document == d.serial }) {
+			continue
+		}
+		var ids []int
+		for _, e := range p.overlay.marks {
+			if e.Document == d.serial && p.overlay.hidden == 0 {
+				ids = append(ids, e.ID)
+			}
+		}
+		sent = append(sent, cdp.Send(d.session, runtime.CallFunctionOn, d.invocation("mark", fields{"ids": ids})))
+	}
+	return sent
+}
+
+// hideOverlays takes away all that is drawn for the person, until restore is called.
+func (p *Page) hideOverlays(ctx context.Context) (restore func(), err error) {
+	o := &p.overlay
+	redraw := func(hidden int) (sent []cdp.Pending[runtime.CallFunctionOnResult]) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.hidden += hidden
+		p.drawLocked()
+		drawn := map[*cdp.Session]bool{p.session: o.enabled}
+		if o.picker != nil {
+			for s := range o.picker.sessions {
+				p.inspectLocked(s)
+				drawn[s] = true
+			}
+		}
+		// A session answers in order, so these answers say that it has drawn.
+		for _, d := range p.documents() {
+			if drawn[d.session] {
+				sent = append(sent, cdp.Send(d.session, runtime.CallFunctionOn, d.invocation("viewState", nil)))
+				drawn[d.session] = false
+			}
+		}
+		return append(sent, p.markLocked(o.marks)...)
+	}
+	restore = func() { redraw(-1) }
+	limited, cancel := context.WithTimeout(ctx, framePatience)
+	defer cancel()
+	for _, pending := range redraw(1) {
+		// A frame that has gone shows nothing, and one that is stuck is painted over.
+		if _, err := await(limited, p, pending); err != nil && !refused(err) && !errors.Is(err, errGone) && limited.Err() == nil {
+			return restore, err
+		}
+	}
+	return restore, ctx.Err()
+}

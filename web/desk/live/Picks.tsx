@@ -1,0 +1,74 @@
+import { useEffect } from 'preact/hooks';
+import type { Tab } from '../link/types.ts';
+import { act } from '../state/toasts.ts';
+import { t } from '../text/text.ts';
+import { Icon, IconButton } from '../ui/Icon.tsx';
+import { Crosshair, X } from '../vendor/icons.ts';
+import { type Picked, type TabPicks, usePicks } from './picked.ts';
+import { SendForm } from './SendForm.tsx';
+
+const pick = (tab: Tab, on: boolean) => act('tab.pick', { tab: tab.id, on });
+
+/** Begins and ends picking. Escape ends it too, wherever the keyboard is. */
+export function PickButton({ tab }: { tab: Tab }) {
+  useEffect(() => {
+    if (!tab.picking) return undefined;
+    const life = new AbortController();
+    addEventListener('keydown', (event) => event.key === 'Escape' && pick(tab, false), { signal: life.signal });
+    return () => life.abort();
+  }, [tab.id, tab.picking]);
+  return (
+    <button type="button" aria-pressed={!!tab.picking} title={t('pick.about')} onClick={() => pick(tab, !tab.picking)}>
+      <Icon of={Crosshair} />
+      {t('pick')}
+    </button>
+  );
+}
+
+function Row({ tab, picked, state }: { tab: Tab; picked: Picked; state: TabPicks }) {
+  const { id, client: who, delivered } = picked;
+  const sent = !!who && state.readers.includes(who);
+  return (
+    <div class="pick">
+      <div class="line">
+        {picked.label && !picked.selection && <code class="clip">{picked.label}</code>}
+        <span class="grow clip muted">{picked.secret ? t('pick.secret') : picked.text && <q>{picked.text}</q>}</span>
+        <span class="state small muted" role="status">
+          {who ? t(delivered ? 'pick.delivered' : 'pick.waiting', { who }) : t('pick.unsent')}
+        </span>
+      </div>
+      <SendForm
+        readers={state.readers}
+        to={sent ? who : state.obvious}
+        sent={sent ? (picked.note ?? '') : undefined}
+        send={(client, note) => act('tab.send_pick', { tab: tab.id, pick: id, client, note })}
+      >
+        <IconButton of={X} label={t('pick.remove')} onClick={() => act('tab.drop_pick', { tab: tab.id, pick: id })} />
+      </SendForm>
+    </div>
+  );
+}
+
+/** What has been picked in a tab, newest first. It takes no room while there is nothing to say. */
+export function Picks({ tab }: { tab: Tab }) {
+  const state = usePicks(tab.id);
+  if (!state || !(tab.picking || state.picks.length > 0)) return null;
+  return (
+    <section class="picks" aria-label={t('pick.list')}>
+      {tab.picking && (
+        <div class="line">
+          <span class="grow" role="status">
+            {t('pick.how')}
+          </span>
+          <button type="button" onClick={() => pick(tab, false)}>
+            {t('pick.done')}
+          </button>
+        </div>
+      )}
+      {tab.picking && state.failure && <p role="alert">{t('pick.failed', { why: state.failure.message })}</p>}
+      {state.picks.toReversed().map((picked) => (
+        <Row key={picked.id} tab={tab} picked={picked} state={state} />
+      ))}
+    </section>
+  );
+}
