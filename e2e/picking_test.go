@@ -148,7 +148,9 @@ func TestPickingInFramesAndShadows(t *testing.T) {
 	button := func(name string) string {
 		return `<button onclick="report('` + name + `')"` + placed(0, 0) + `>` + name + `</button>`
 	}
-	frame := func(x int, address string) string { return `<iframe src="` + address + `"` + placed(x, 0) + `></iframe>` }
+	frame := func(x int, address string) string {
+		return `<iframe src="` + address + `"` + placed(x, 0) + `></iframe>`
+	}
 	s.open(web.page(frame(0, web.page(button("Near")+untouchable)) + frame(300, at("localhost", web.page(button("Far")+untouchable))) +
 		`<x-card` + placed(0, 200) + `></x-card><style>.icon::before { content: ''; display: block; height: 60px }</style>
 		<div class=icon onclick="report('Icon')"` + placed(300, 200) + `></div><button disabled` + placed(600, 200) + `>Off</button>
@@ -260,7 +262,10 @@ func TestAPageCannotPick(t *testing.T) {
 func TestPicksAreBounded(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
 	s := d.agent("ann")
-	s.open(web.page(`<body style="margin:0">` + strings.Repeat(`<div style="float:left;width:40px;height:40px;overflow:auto">`+strings.Repeat("word ", 3000)+`</div>`, 21)))
+	box := func(text string) string {
+		return `<div style="float:left;width:40px;height:40px;overflow:auto">` + text + `</div>`
+	}
+	s.open(web.page(`<body style="margin:0">` + box(strings.Repeat("word ", 3000)) + strings.Repeat(box("word"), 20)))
 	person := d.sitAt("t1")
 	person.beginPicking()
 	for i := range 20 {
@@ -297,4 +302,13 @@ func TestSendingSelectedText(t *testing.T) {
 		person.do("tab.send_selection", args{"client": "ann"})
 		s.do("picks.list", nil).has(`text: "` + word + `"`)
 	}
+}
+
+// The survey of a page's listeners reaches into its frames, and must not make their fields strangers to their own probe.
+func TestAFieldWithAListenerInAFrameIsStillSecret(t *testing.T) {
+	s, web := start(t), newSite(t)
+	s.open(web.page(`<iframe src="` + web.page(`<input name=cvc aria-label=Code value=737 onclick="">`) + `"></iframe>`))
+	s.do("wait", nil)
+	s.do("snapshot", nil).has(`textbox ~"Code" secret filled`)
+	s.do("screenshot", nil).has("1 secret painted over")
 }

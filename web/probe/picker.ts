@@ -43,7 +43,8 @@ export function pick({ on }: { on: boolean }): void {
 }
 
 /** Names the element of a node that the inspector has picked, or 0. Any closed roots around it become known. */
-export function adopt(node: Node): number {
+export function adopt(hit: Node | { element: Element }): number {
+  const node = hit instanceof Node ? hit : hit.element; // a ::before or ::after
   for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
     if (root.mode === 'closed') addClosedRoot(root);
     watch(root);

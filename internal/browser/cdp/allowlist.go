@@ -91,6 +91,7 @@ var allowed = map[string]bool{
 	"Overlay.hideHighlight":  true,
 	"Overlay.highlightQuad":  true,
 	"Overlay.setInspectMode": true,
+	"Page.getLayoutMetrics":  true,
 	"Overlay.setShowHinge":   true,
 
 	// The live view.

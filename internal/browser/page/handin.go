@@ -2,6 +2,8 @@ package page
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
@@ -55,28 +57,53 @@ func (p *Page) handIn(ctx context.Context, d *document, function string, first a
 	return err
 }
 
-func (p *Page) handInListeners(ctx context.Context, d *document) error {
-	if time.Now().Before(d.nextSurvey) {
-		return nil
-	}
+// listenersIn surveys the listeners of a document, and of the frames inside it that share its process.
+func (p *Page) listenersIn(ctx context.Context, d *document) ([]*domdebugger.EventListener, error) {
 	if d.object == "" {
 		// The page's own handle on its document. Asked through the probe's, Chromium 156
 		// corrupts the isolated world's wrappers, and crashes at a later garbage collection.
 		main := locked(p, func() string { return p.frameLocked(d.frame).mainContext })
 		if main == "" {
-			return nil // a frame without scripts has no listeners
+			return nil, nil // a frame without scripts has no listeners
 		}
 		object, err := p.invoke(ctx, d, runtime.CallFunctionOnParams{FunctionDeclaration: "() => document", UniqueContextID: main})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		d.object = object.ObjectID
 	}
-	start := time.Now()
 	found, err := ask(ctx, p, d.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: d.object, Depth: new(int64(-1)), Pierce: new(true)})
 	if refused(err) {
-		return errGone
-	} else if err != nil {
+		return nil, errGone
+	}
+	return found.Listeners, err
+}
+
+// outsideFrames drops the nodes that are in a document's frames. A node keeps the prototypes of the
+// first probe that it is handed to, and its own frame's would then not know it for a field.
+func (p *Page) outsideFrames(ctx context.Context, d *document, nodes []proto.BackendNodeID) ([]proto.BackendNodeID, error) {
+	framed := map[proto.BackendNodeID]bool{}
+	for _, id := range p.childrenOf(d) {
+		if child := p.documentIn(id); child != nil && child.session == d.session && len(nodes) > 0 {
+			listeners, err := p.listenersIn(ctx, child)
+			if err != nil && !errors.Is(err, errGone) {
+				return nil, err
+			}
+			for _, l := range listeners {
+				framed[l.BackendNodeID] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(nodes, func(id proto.BackendNodeID) bool { return framed[id] }), nil
+}
+
+func (p *Page) handInListeners(ctx context.Context, d *document) error {
+	start := time.Now()
+	if start.Before(d.nextSurvey) {
+		return nil
+	}
+	listeners, err := p.listenersIn(ctx, d)
+	if err != nil {
 		return err
 	}
 	if took := time.Since(start); took > slowSurvey && d.listeners != nil {
@@ -84,12 +111,15 @@ func (p *Page) handInListeners(ctx context.Context, d *document) error {
 	}
 	known := map[proto.BackendNodeID]bool{}
 	var fresh []proto.BackendNodeID
-	for _, l := range found.Listeners {
+	for _, l := range listeners {
 		if id := l.BackendNodeID; pressEvents[l.Type] && id != 0 && !known[id] && (d.listeners[id] || len(fresh) < listenersPerLook) {
 			if known[id] = true; !d.listeners[id] {
 				fresh = append(fresh, id)
 			}
 		}
+	}
+	if fresh, err = p.outsideFrames(ctx, d, fresh); err != nil {
+		return err
 	}
 	if err := p.handIn(ctx, d, "addListening", nil, fresh); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,7 +47,7 @@ type overlays struct {
 	tint   Tint
 	cursor *Point
 	// view is the viewport as last measured, and measuring counts the measurements that are due.
-	view      View
+	view      *cdpage.VisualViewport
 	measuring int
 	// enabled says that the tab's own session has its overlay on.
 	enabled bool
@@ -113,10 +114,10 @@ func (p *Page) measure() {
 		o.mu.Lock()
 		o.measuring = 1
 		o.mu.Unlock()
-		_, view, err := p.Position(context.Background())
+		metrics, err := ask(context.Background(), p, p.session, cdpage.GetLayoutMetrics, cdp.None)
 		o.mu.Lock()
 		if err == nil {
-			o.view = view
+			o.view = metrics.CSSVisualViewport
 			p.drawLocked()
 		}
 		o.measuring--
@@ -147,13 +148,15 @@ func (p *Page) drawLocked() {
 		enableOverlay(s)
 		o.enabled = true
 	}
-	// The overlay counts in the screen's pixels.
-	colour, scale := tints[o.tint], o.view.Ratio
-	shown := o.tint != Untinted && o.hidden == 0 && scale > 0
+	colour, scale := tints[o.tint], 1.0
+	shown := o.tint != Untinted && o.hidden == 0 && o.view != nil
+	if shown { // the overlay does not zoom with the page
+		scale = cmp.Or(o.view.Zoom, 1) * o.view.Scale
+	}
 	var border overlay.SetShowHingeParams
 	if shown && windowed {
 		border.HingeConfig = &overlay.HingeConfig{
-			Rect: &dom.Rect{X: 1, Y: 1, Width: o.view.Width*scale - 2, Height: o.view.Height*scale - 2}, ContentColor: unseen, OutlineColor: &colour,
+			Rect: &dom.Rect{X: 1, Y: 1, Width: o.view.ClientWidth*scale - 2, Height: o.view.ClientHeight*scale - 2}, ContentColor: unseen, OutlineColor: &colour,
 		}
 	}
 	cdp.Send(s, overlay.SetShowHinge, border)

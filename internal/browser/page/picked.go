@@ -41,6 +41,9 @@ type selected struct {
 
 // Describe records an element that the person has picked, as it is now. label is drawn at it in the picture.
 func (p *Page) Describe(ctx context.Context, element evidence.Element, label string) (*evidence.Pick, error) {
+	if element.ID == 0 {
+		return nil, ErrElementGone
+	}
 	// The look comes first: it opens closed shadow roots, and finds the secret fields of frames.
 	whole, err := p.Look(ctx, Scope{Root: element, Page: true})
 	if err != nil {

@@ -53,7 +53,8 @@ type hit struct {
 }
 
 // Pick has the person's clicks pick elements, and not reach the page. It calls armed once that is so, and picked
-// for each. It returns on Escape, when ctx ends, when the page goes or opens a dialog, and when it is left idle.
+// for each, with no element if that has gone. It returns on Escape,
+// when ctx ends, when the page goes or opens a dialog, and when it is left idle.
 // Only one may run at a time, and no action meanwhile: an agent's click would pick too.
 func (p *Page) Pick(ctx context.Context, armed func(), picked func(evidence.Element)) error {
 	top, err := p.top(ctx)
@@ -70,11 +71,7 @@ func (p *Page) Pick(ctx context.Context, armed func(), picked func(evidence.Elem
 	armed()
 	idle := time.NewTimer(pickerIdle)
 	defer idle.Stop()
-	take := func(ctx context.Context, h hit) {
-		if element := p.elementOf(ctx, h); element.ID != 0 {
-			picked(element)
-		}
-	}
+	take := func(h hit) { picked(p.elementOf(context.WithoutCancel(ctx), h)) }
 	for {
 		p.mu.Lock()
 		over, changed := p.troubleLocked() != nil || p.frames[p.id].doc != top, p.changed
@@ -85,14 +82,14 @@ func (p *Page) Pick(ctx context.Context, armed func(), picked func(evidence.Elem
 		_ = p.arm(ctx, k) // what ends picking is seen below, or on the next round
 		select {
 		case h := <-k.hits:
-			take(context.WithoutCancel(ctx), h)
+			take(h)
 			idle.Reset(pickerIdle)
 		case <-changed:
 		case <-idle.C:
 			return nil
 		case <-ctx.Done():
 			for len(k.hits) > 0 { // they came before the end
-				take(context.WithoutCancel(ctx), <-k.hits)
+				take(<-k.hits)
 			}
 			return nil
 		}
@@ -228,7 +225,7 @@ func (p *Page) documentOf(ctx context.Context, h hit, group objects) *document {
 	if len(own) == 1 {
 		return own[0]
 	}
-	root, err := p.callInPage(ctx, group, h.node, runtime.CallFunctionOnParams{FunctionDeclaration: "function () { return this.ownerDocument.documentElement }"})
+	root, err := p.callInPage(ctx, group, h.node, runtime.CallFunctionOnParams{FunctionDeclaration: "function () { return (this.ownerDocument ?? this.element.ownerDocument).documentElement }"})
 	if err != nil {
 		return nil
 	}

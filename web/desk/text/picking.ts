@@ -21,7 +21,7 @@ const en = {
   'pick.copy': 'Copy',
   'pick.dismiss': 'Dismiss',
   'pick.uncopied': 'This browser did not let the Desk write to your clipboard.',
-  'did.tab.pick': 'began or ended picking',
+  'did.tab.pick': 'used Pick',
   'did.tab.send_pick': 'sent a pick',
   'did.tab.drop_pick': 'removed a pick',
   'did.tab.send_selection': 'sent selected text',
@@ -49,7 +49,7 @@ const zh: typeof en = {
   'pick.copy': '复制',
   'pick.dismiss': '关闭',
   'pick.uncopied': '此浏览器不允许写入剪贴板。',
-  'did.tab.pick': '开始或结束了选取',
+  'did.tab.pick': '使用了选取',
   'did.tab.send_pick': '发送了选取的内容',
   'did.tab.drop_pick': '移除了选取的内容',
   'did.tab.send_selection': '发送了选中的文字',
@@ -77,10 +77,10 @@ const ko: typeof en = {
   'pick.copy': '복사',
   'pick.dismiss': '닫기',
   'pick.uncopied': '이 브라우저가 클립보드 쓰기를 허용하지 않았습니다.',
-  'did.tab.pick': '선택을 시작하거나 끝냄',
-  'did.tab.send_pick': '선택한 항목을 보냄',
-  'did.tab.drop_pick': '선택한 항목을 제거함',
-  'did.tab.send_selection': '선택한 텍스트를 보냄',
+  'did.tab.pick': '요소 선택 사용',
+  'did.tab.send_pick': '선택한 항목 보내기',
+  'did.tab.drop_pick': '선택한 항목 제거',
+  'did.tab.send_selection': '선택한 텍스트 보내기',
 };
 
 export const picking = { en, zh, ko };

@@ -1,0 +1,51 @@
+package e2e
+
+import "testing"
+
+func TestDeskUIPicking(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	u, s := useDesk(t, d), d.agent("ann")
+	s.open(web.page(`<button class="buy" onclick="report('bought')"` + placed(0, 0) + `>&lt;img src=x&gt; Buy</button>
+		<input value="harbour" oninput="report('left ' + value.length)"` + placed(0, 200) + `><script>document.title = 'Shop'</script>`))
+	u.command("Shop")
+	u.choose("Pick")
+	u.sees("ann waits while you pick")
+	s.refused("user_picking", "press", args{"key": "a"})
+	u.touch(100, 30, 1280)
+	u.sees("button.buy", "<img src=x> Buy", "Waiting for ann")
+	u.audit("picking")
+	u.press("Escape")
+	u.sees("ann has this tab")
+	u.set("Add a note", "<b>Bigger</b>")
+	u.choose("Send note")
+	u.until(`!document.body.innerText.includes('Send note')`)
+	s.do("snapshot", nil).has("1 pick")
+	ref := s.do("picks.list", nil).has(`"<b>Bigger</b>"`).find(`k1 \[(e\d+)\]`)
+	u.sees("Read by ann")
+	if len(web.reported()) > 0 {
+		t.Fatalf("picking reached the page: %v", web.reported())
+	}
+	s.do("click", args{"ref": ref})
+	web.await("bought")
+	u.choose("Remove pick")
+	u.until(`!document.querySelector('.picks')`)
+
+	// The driver's browser has no clipboard to read, so this notes what is written to it.
+	u.do("evaluate", args{"expression": `navigator.clipboard.write = async ([item]) => { window.copied = await (await item.getType('text/plain')).text() }; 0`})
+	u.touch(150, 230, 1280)
+	u.press("Control+a")
+	u.set("Add a note", "Spelling")
+	u.audit("a selection")
+	u.choose("Send to agent")
+	u.sees("Waiting for ann")
+	s.do("picks.list", nil).has(`text: "harbour"`, "Spelling")
+
+	u.touch(150, 230, 1280)
+	u.press("Control+a")
+	u.choose("Copy")
+	u.until(`window.copied === 'harbour' && !(window.copied = '')`)
+	u.touch(150, 230, 1280)
+	u.press("Control+a", "Control+x")
+	u.until(`window.copied === 'harbour'`)
+	web.await("left 0")
+}
