@@ -31,8 +31,10 @@ func TestDeskUILiveView(t *testing.T) {
 	u.choose("OK")
 	web.await("Ostend")
 
+	// The page has its answer before the Desk hears that the dialog has closed, and until then the veil takes the wheel.
+	u.until(`document.elementFromPoint(800, 300).matches('canvas')`)
 	u.do("screenshot", nil)
-	u.try("scroll", args{"x": 800, "y": 300, "direction": "down", "amount": 300}) // nothing scrolls in the Desk itself
+	u.do("scroll", args{"x": 800, "y": 300, "direction": "down", "amount": 300})
 	web.await("scrolled")
 
 	u.choose("Tab options", "Console")

@@ -312,3 +312,17 @@ func TestAFieldWithAListenerInAFrameIsStillSecret(t *testing.T) {
 	s.do("snapshot", nil).has(`textbox ~"Code" secret filled`)
 	s.do("screenshot", nil).has("1 secret painted over")
 }
+
+func TestPickingCutsOffAnAction(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	s := d.agent("ann")
+	s.open(web.page(`<input aria-label=Note oninput="report('typing'); for (const end = Date.now() + 20; Date.now() < end;);">`))
+	typing := s.begin(t.Context(), "press", args{"name": "Note", "text": strings.Repeat("a", 2000)})
+	web.await("typing")
+	person := d.sitAt("t1")
+	person.beginPicking()
+	typing().has("paused: ")
+	person.awaitPicks(0)
+	person.do("tab.close", nil)
+	person.try("tab.pick", args{"on": true}).has(`"not_found"`)
+}

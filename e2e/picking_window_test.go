@@ -127,6 +127,17 @@ func TestTheBorderAndTheCursor(t *testing.T) {
 	sc.awaitColour("the border", teal, edge.Union(cursor), false)
 }
 
+func TestTheCursorOnADenseScreen(t *testing.T) {
+	d, sc := newDesk(t, ""), newScreen(t)
+	d.addBrowserFlag(t, "--force-device-scale-factor=2")
+	d.env = append(d.env, "DISPLAY="+sc.display)
+	d.launch("--trust-cli")
+	s := d.agent("ann")
+	s.open(newSite(t).page(cornerMark + `<button` + placed(100, 100) + `>Buy</button>`))
+	s.do("hover", args{"name": "Buy"})
+	sc.awaitColour("the cursor", teal, image.Rect(410, 270, 450, 320).Add(sc.viewportOrigin()), true)
+}
+
 func TestTheCursorInALiveView(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
 	s := d.agent("ann")

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -29,12 +31,24 @@ const (
 
 var (
 	tints = map[Tint]proto.RGBA{AtWork: {R: 0x0d, G: 0xb4, B: 0xa2}, Paused: {R: 0xf9, G: 0x73, B: 0x16}}
-	// unseen is as clear as a colour can be: an alpha of zero is left out, and so means opaque.
-	unseen = &proto.RGBA{A: 0.001}
-	white  = &proto.RGBA{R: 0xff, G: 0xff, B: 0xff}
+	white = &proto.RGBA{R: 0xff, G: 0xff, B: 0xff}
 	// arrow is the cursor's outline, from its tip.
 	arrow = []Point{{0, 0}, {18, 17}, {7, 17}, {0, 25}}
 )
+
+// drawDelay keeps the overlay, which repaints the whole viewport, out of the way of the action that moved it.
+const drawDelay = 150 * time.Millisecond
+
+// metrics are the viewport in CSS pixels, and in the screen's, which cdproto leaves out.
+type metrics struct {
+	CSS    cdpage.VisualViewport `json:"cssVisualViewport"`
+	Device cdpage.VisualViewport `json:"visualViewport"`
+}
+
+var getMetrics = proto.Command[proto.Empty, metrics]{Method: cdpage.CommandGetLayoutMetrics}
+
+// showHinge is Overlay.setShowHinge with room for a clear colour, whose alpha cdproto would leave out.
+var showHinge = proto.Command[fields, proto.Empty]{Method: overlay.CommandSetShowHinge}
 
 // overlays are what the person sees over a page, and no picture for an agent has. The zero value is ready.
 //
@@ -46,9 +60,11 @@ type overlays struct {
 	mu     sync.Mutex // guards the fields below, and orders the commands that draw; taken before the page's
 	tint   Tint
 	cursor *Point
-	// view is the viewport as last measured, and measuring counts the measurements that are due.
-	view      *cdpage.VisualViewport
-	measuring int
+	// view is the viewport as last measured, and due says that it is about to be measured again.
+	view metrics
+	due  bool
+	// border is the one that the page has, if that is known.
+	border fields
 	// enabled says that the tab's own session has its overlay on.
 	enabled bool
 	picker  *picker
@@ -68,17 +84,24 @@ func (p *Page) ShowOwner(tint Tint) {
 		return
 	}
 	o.listen.Do(func() {
-		cdp.On(p.session, cdpage.FrameResized, func(cdpage.EventFrameResized) { p.remeasure() })
-		cdp.On(p.session, cdpage.DomContentEventFired, func(cdpage.EventDomContentEventFired) { p.remeasure() })
+		cleared := func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.border = nil
+			p.drawSoonLocked()
+		}
+		cdp.On(p.session, cdpage.FrameResized, func(cdpage.EventFrameResized) { cleared() })
+		cdp.On(p.session, cdpage.DomContentEventFired, func(cdpage.EventDomContentEventFired) { cleared() })
 		cdp.On(p.session, cdpage.FrameNavigated, func(e cdpage.EventFrameNavigated) {
 			if e.Frame.ID == p.id {
-				p.remeasure()
+				cleared()
 			}
 		})
 	})
-	o.tint = tint
-	p.drawLocked()
-	p.remeasureLocked()
+	if o.tint = tint; o.enabled {
+		p.drawLocked()
+	}
+	p.drawSoonLocked()
 }
 
 // pointAt moves the agent's cursor.
@@ -86,44 +109,27 @@ func (p *Page) pointAt(at Point) {
 	o := &p.overlay
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.cursor = &at; o.tint != Untinted {
-		p.drawLocked()
-	}
+	o.cursor = &at
+	p.drawSoonLocked()
 }
 
-func (p *Page) remeasure() {
-	p.overlay.mu.Lock()
-	defer p.overlay.mu.Unlock()
-	p.remeasureLocked()
-}
-
-func (p *Page) remeasureLocked() {
+// drawSoonLocked measures the viewport and draws, after drawDelay.
+func (p *Page) drawSoonLocked() {
 	o := &p.overlay
-	if o.tint == Untinted {
+	if o.tint == Untinted || o.due {
 		return
 	}
-	if o.measuring++; o.measuring == 1 {
-		go p.measure()
-	}
-}
-
-// measure draws again for the viewport as it is now. It ends when no measurement is due, or the page does not answer.
-func (p *Page) measure() {
-	o := &p.overlay
-	for more := true; more; {
+	o.due = true
+	time.AfterFunc(drawDelay, func() {
+		// A page that is stuck or behind a dialog answers when it is free again, and at the latest by closing.
+		view, err := cdp.Call(context.Background(), p.session, getMetrics, cdp.None)
 		o.mu.Lock()
-		o.measuring = 1
-		o.mu.Unlock()
-		metrics, err := ask(context.Background(), p, p.session, cdpage.GetLayoutMetrics, cdp.None)
-		o.mu.Lock()
-		if err == nil {
-			o.view = metrics.CSSVisualViewport
+		defer o.mu.Unlock()
+		if o.due = false; err == nil {
+			o.view = view
 			p.drawLocked()
 		}
-		o.measuring--
-		more = o.measuring > 0
-		o.mu.Unlock()
-	}
+	})
 }
 
 func enableOverlay(s *cdp.Session) {
@@ -137,32 +143,36 @@ func (p *Page) drawLocked() {
 	windowed := p.options.Viewport == Size{}
 	if wanted := o.tint != Untinted && (windowed || o.cursor != nil); !wanted && o.picker == nil {
 		if o.enabled {
-			cdp.Send(s, overlay.SetShowHinge, overlay.SetShowHingeParams{})
+			cdp.Send(s, showHinge, fields{})
 			cdp.Send(s, overlay.Disable, cdp.None)
 			cdp.Send(s, dom.Disable, cdp.None)
 		}
-		o.enabled = false
+		o.enabled, o.border = false, nil
 		return
 	}
 	if !o.enabled {
 		enableOverlay(s)
 		o.enabled = true
 	}
-	colour, scale := tints[o.tint], 1.0
-	shown := o.tint != Untinted && o.hidden == 0 && o.view != nil
-	if shown { // the overlay does not zoom with the page
-		scale = cmp.Or(o.view.Zoom, 1) * o.view.Scale
-	}
-	var border overlay.SetShowHingeParams
+	colour, css := tints[o.tint], o.view.CSS
+	shown := o.tint != Untinted && o.hidden == 0 && css.ClientWidth > 0
+	scale := cmp.Or(css.Zoom, 1) * css.Scale // the overlay does not zoom with the page
+	border := fields{}
 	if shown && windowed {
-		border.HingeConfig = &overlay.HingeConfig{
-			Rect: &dom.Rect{X: 1, Y: 1, Width: o.view.ClientWidth*scale - 2, Height: o.view.ClientHeight*scale - 2}, ContentColor: unseen, OutlineColor: &colour,
+		border["hingeConfig"] = fields{
+			"rect":         dom.Rect{X: 1, Y: 1, Width: css.ClientWidth*scale - 2, Height: css.ClientHeight*scale - 2},
+			"contentColor": fields{"r": 0, "g": 0, "b": 0, "a": 0}, "outlineColor": colour,
 		}
 	}
-	cdp.Send(s, overlay.SetShowHinge, border)
+	if !reflect.DeepEqual(o.border, border) {
+		cdp.Send(s, showHinge, border)
+		o.border = border
+	}
 	switch {
 	case o.picker != nil:
 	case shown && o.cursor != nil:
+		// Chromium multiplies a quad by the screen's density once too often.
+		scale /= cmp.Or(o.view.Device.ClientWidth/(css.ClientWidth*cmp.Or(css.Zoom, 1)), 1)
 		var quad dom.Quad
 		for _, corner := range arrow {
 			quad = append(quad, (o.cursor.X+corner.X)*scale, (o.cursor.Y+corner.Y)*scale)
@@ -206,8 +216,11 @@ func (p *Page) hideOverlays(ctx context.Context) (restore func(), err error) {
 	redraw := func(hidden int) (sent []cdp.Pending[runtime.CallFunctionOnResult]) {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.hidden += hidden
-		p.drawLocked()
+		if o.hidden += hidden; hidden < 0 {
+			p.drawSoonLocked()
+		} else if o.enabled {
+			p.drawLocked()
+		}
 		drawn := map[*cdp.Session]bool{p.session: o.enabled}
 		if o.picker != nil {
 			for s := range o.picker.sessions {

@@ -18,9 +18,16 @@ export function PickButton({ tab }: { tab: Tab }) {
     return () => life.abort();
   }, [tab.id, tab.picking]);
   return (
-    <button type="button" aria-pressed={!!tab.picking} title={t('pick.about')} onClick={() => pick(tab, !tab.picking)}>
+    <button
+      type="button"
+      class="picker"
+      aria-label={t('pick')}
+      aria-pressed={!!tab.picking}
+      title={t('pick.about')}
+      onClick={() => pick(tab, !tab.picking)}
+    >
       <Icon of={Crosshair} />
-      {t('pick')}
+      <span>{t('pick')}</span>
     </button>
   );
 }
