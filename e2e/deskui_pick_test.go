@@ -25,6 +25,7 @@ func TestDeskUIPicking(t *testing.T) {
 	if len(web.reported()) > 0 {
 		t.Fatalf("picking reached the page: %v", web.reported())
 	}
+	d.run("log").lacks("tab.pause")
 	s.do("click", args{"ref": ref})
 	web.await("bought")
 	u.choose("Remove pick")

@@ -88,7 +88,7 @@ func TestPickingInTheWindow(t *testing.T) {
 	person.awaitPicks(2)
 	s.refused("user_picking", "click", args{"name": "Buy"})
 	sc.do("key Escape")
-	s.do("control", args{"action": "wait"}).has("yours")
+	eventually(t, "picking has ended", func() bool { return strings.Contains(s.do("control", args{"action": "wait"}).text, "yours") })
 	web.heardNothing()
 	if strings.Contains(d.run("log").text, "tab.pause") {
 		t.Error("picking counted as a touch")

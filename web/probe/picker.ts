@@ -25,10 +25,12 @@ function onPress(event: Event): void {
 }
 
 function onKey(event: Event): void {
-  if (!(picking || escaping) || !event.isTrusted || (event as KeyboardEvent).key !== 'Escape') return;
-  stop(event);
-  escaping = event.type === 'keydown';
-  if (picking && escaping) tell('end');
+  if (!event.isTrusted || !(event instanceof KeyboardEvent) || event.key !== 'Escape') return;
+  const down = event.type === 'keydown';
+  const taken = picking || (escaping && (!down || event.repeat));
+  escaping = taken && down;
+  if (taken) stop(event);
+  if (picking && down) tell('end');
 }
 
 /** Listens ahead of the page. It is safe to repeat, and must be repeated after document.open(). */

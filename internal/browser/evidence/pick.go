@@ -57,7 +57,9 @@ func (p *Pick) Read(whole, inView []*Node) {
 	p.Text, p.InView = clip(Plain(whole), longestPickText), clip(Plain(inView), longestPickText)
 	// An accessible name that is made of content can hold text that nobody sees.
 	if p.Text != "" {
-		p.Node.Name, p.Node.Inferred = "", false
+		if p.Node.Inferred = false; !strings.Contains(p.Text, strings.TrimSuffix(p.Node.Name, "…")) {
+			p.Node.Name = ""
+		}
 	}
 	for n := range All(whole) {
 		if n.Element() == p.Node.Element() && n.Kind == Control {

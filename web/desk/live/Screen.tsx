@@ -43,6 +43,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
     });
     followKeyboard(field.current, {
       send,
+      picking: () => !!findTab(tab.id)?.picking,
       copy: () => copySelection(inTurn(() => selectionOf(tab.id))),
       signal: life.signal,
     });

@@ -22,10 +22,11 @@ interface Options {
   send: Send;
   /** Puts the page's selection on the person's clipboard, before the page hears of the key. */
   copy: () => void;
+  picking: () => boolean;
   signal: AbortSignal;
 }
 
-export function followKeyboard(field: HTMLTextAreaElement, { send, copy, signal }: Options): void {
+export function followKeyboard(field: HTMLTextAreaElement, { send, copy, picking, signal }: Options): void {
   const held = new Map<string, { key: string; code: string; key_code: number }>();
   const on = <K extends keyof HTMLElementEventMap>(type: K, listener: (event: HTMLElementEventMap[K]) => void) =>
     field.addEventListener(type, listener, { signal });
@@ -45,7 +46,7 @@ export function followKeyboard(field: HTMLTextAreaElement, { send, copy, signal 
     event.stopPropagation();
     if (copies(event)) copy();
     const key = { key: event.key, code: event.code, key_code: event.keyCode };
-    held.set(event.code, key);
+    if (!picking()) held.set(event.code, key); // else the page never hears of it, and must not hear it come up
     send({ type: 'keydown', ...key, text: textOf(event), modifiers: modifiersOf(event) });
   });
   on('keyup', (event) => {
