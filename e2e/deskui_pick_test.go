@@ -28,6 +28,9 @@ func TestDeskUIPicking(t *testing.T) {
 	d.run("log").lacks("tab.pause")
 	s.do("click", args{"ref": ref})
 	web.await("bought")
+	// From here the line above the page holds still, and picks go to the one client that may read the tab.
+	d.run("tabs", "take", "t1")
+	u.sees("This tab is yours")
 	u.choose("Remove pick")
 	u.until(`!document.querySelector('.picks')`)
 
