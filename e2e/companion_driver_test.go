@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -37,16 +39,18 @@ func (o onlooker) eval(file, expression string) string {
 	defer response.Body.Close()
 	var targets []struct{ URL, WebSocketDebuggerURL string }
 	must(o.t, json.NewDecoder(response.Body).Decode(&targets))
+	ctx, cancel := context.WithTimeout(o.t.Context(), 10*time.Second)
+	defer cancel()
 	for _, target := range targets {
 		if !strings.HasPrefix(target.URL, "chrome-extension:") || !strings.HasSuffix(target.URL, file) {
 			continue
 		}
-		conn, _, err := websocket.Dial(o.t.Context(), target.WebSocketDebuggerURL, nil) //nolint:bodyclose // Dial closes it
+		conn, _, err := websocket.Dial(ctx, target.WebSocketDebuggerURL, nil) //nolint:bodyclose // Dial closes it
 		if err != nil {
 			return err.Error()
 		}
 		defer func() { _ = conn.CloseNow() }()
-		must(o.t, wsjson.Write(o.t.Context(), conn, args{"id": 1, "method": "Runtime.evaluate", "params": args{"expression": expression, "awaitPromise": true, "returnByValue": true}}))
+		must(o.t, wsjson.Write(ctx, conn, args{"id": 1, "method": "Runtime.evaluate", "params": args{"expression": expression, "awaitPromise": true, "returnByValue": true}}))
 		var answer struct {
 			ID     int
 			Result struct {
@@ -55,7 +59,7 @@ func (o onlooker) eval(file, expression string) string {
 			}
 		}
 		for answer.ID == 0 { // events come too
-			if err := wsjson.Read(o.t.Context(), conn, &answer); err != nil { // the page may have closed
+			if err := wsjson.Read(ctx, conn, &answer); err != nil { // the page may have closed
 				return err.Error()
 			}
 		}

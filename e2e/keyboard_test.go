@@ -119,7 +119,7 @@ func TestATouchInTheMidstOfAPressPauses(t *testing.T) {
 		eventually(t, "the page has the press", func() bool { return web.requested(held) })
 		sc.do("mousemove 300 600 click 5")
 		eventually(t, "the page is in front again", func() bool { return sc.command("search --onlyvisible --name ^Test.page").Run() == nil })
-		heard := strings.Contains(d.run("tabs").text, "paused")
+		heard := strings.Contains(d.run("tabs", "--json").text, `"paused":true`)
 		release()
 		click()
 		d.awaitPause(false)
@@ -133,7 +133,7 @@ func TestLosingTheCompanion(t *testing.T) {
 	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
 	s.open(titled(web, "One", ""))
 	o.strip("Cohelm | One* (ann, cyan)")
-	o.eval("worker.js", "chrome.management.uninstallSelf()")
+	o.eval("worker.js", "void setTimeout(() => chrome.management.uninstallSelf(), 100)")
 	eventually(t, "the extension has gone", func() bool { return !strings.Contains(o.eval("nothing", ""), "chrome-extension") })
 	s.do("tabs", args{"action": "close"})
 	sitAtEditor(d, sc, web)

@@ -83,6 +83,17 @@ var allowed = map[string]bool{
 	"Extensions.loadUnpacked":  true,
 	"Target.attachToTarget":    true,
 
+	// Picking, the ownership border and the agent's cursor.
+	"DOM.describeNode":       true,
+	"DOM.enable":             true,
+	"Overlay.disable":        true,
+	"Overlay.enable":         true,
+	"Overlay.hideHighlight":  true,
+	"Overlay.highlightQuad":  true,
+	"Overlay.setInspectMode": true,
+	"Page.getLayoutMetrics":  true,
+	"Overlay.setShowHinge":   true,
+
 	// The live view.
 	"Input.imeSetComposition":   true,
 	"Page.screencastFrameAck":   true,
