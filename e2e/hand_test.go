@@ -42,6 +42,64 @@ func (sc screen) do(words string) {
 	}
 }
 
+// says returns what xdotool printed, which is nothing if it found nothing.
+func (sc screen) says(words string) string {
+	out, _ := sc.command(words).Output()
+	return strings.TrimSpace(string(out))
+}
+
+// face activates the browser's window, and goes through its tabs to the one with a title.
+func (sc screen) face(title string) {
+	sc.t.Helper()
+	eventually(sc.t, title+" is in front", func() bool {
+		for window := range strings.FieldsSeq(sc.says(`search --name \s-\s`)) {
+			sc.says("windowactivate --sync " + window)
+			if strings.HasPrefix(sc.says("getactivewindow getwindowname"), title) {
+				return true
+			}
+			sc.do("key ctrl+Tab")
+		}
+		return false
+	})
+}
+
+// show opens a test page as the agent, and has the person turn to it.
+func (sc screen) show(s *server, address string) reply {
+	sc.t.Helper()
+	page := s.open(address)
+	sc.face("Test page")
+	return page
+}
+
+// enter types an address into the address bar.
+func (sc screen) enter(address string) {
+	sc.t.Helper()
+	sc.do("key ctrl+l type " + address)
+	sc.do("key Return")
+}
+
+// pauses gives input that must pause the agent, and lets the agent go on afterwards.
+func (sc screen) pauses(d *desk, s *server, input string) reply {
+	sc.t.Helper()
+	before := d.pauses()
+	sc.do(input)
+	eventually(sc.t, input+" has paused the agent", func() bool { return d.pauses() > before })
+	d.awaitPause(false)
+	return s.do("snapshot", nil)
+}
+
+func (d *desk) pauses() int {
+	d.t.Helper()
+	return strings.Count(d.run("log", "-n", "2000").text, "tab.pause")
+}
+
+// Places on the screen. A window opens at the top left.
+const (
+	overPage, overFrame = "mousemove 300 600 ", "mousemove 900 500 "
+	// overCorner is over whatever has the style corner.
+	overCorner, corner = "mousemove 100 200 ", `style="position:fixed;left:0;top:0;width:300px;height:300px"`
+)
+
 func startOnScreen(t *testing.T) (*desk, screen) {
 	t.Helper()
 	d, sc := newDesk(t, impatient), newScreen(t)
@@ -82,13 +140,20 @@ const hiding = `<script>for (const type of ['pointerdown', 'keydown', 'wheel']) 
 func TestThePersonsHandPausesAnAgent(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s := d.agent("ann")
-	const overPage, overFrame = "mousemove 300 600 ", "mousemove 900 500 "
+	// A new tab has the keyboard in its address bar, until the person clicks the page.
+	sc.show(s, newSite(t).page(""))
+	sc.pauses(d, s, overPage+"click 1")
+	const over = `style="position:fixed;left:0;top:300px;width:590px;height:300px"`
 	for name, c := range map[string]struct{ input, script string }{
-		"click":               {input: overPage + "click 1"},
-		"key":                 {input: "key a"},
-		"wheel":               {input: overPage + "click 5"},
-		"in a foreign frame":  {input: overFrame + "click 1"},
-		"after document.open": {input: overPage + "click 1", script: `<script>onload = () => { const all = document.body.innerHTML; document.open(); document.write(all.replaceAll('onload', 'x')); document.close() }</script>`},
+		"click":                {input: overPage + "click 1"},
+		"key":                  {input: "key a"},
+		"wheel":                {input: overPage + "click 5"},
+		"in a foreign frame":   {input: overFrame + "click 1"},
+		"in a sandboxed frame": {input: overPage + "click 1", script: `<iframe sandbox srcdoc="<p>No scripts" ` + over + `></iframe>`},
+		"in an empty frame":    {input: overPage + "click 1", script: `<iframe ` + over + `></iframe>`},
+		"on a disabled button": {input: overPage + "click 1", script: `<button disabled ` + over + `>Off</button>`},
+		"drag":                 {input: overPage + "mousedown 1 mousemove 350 550 mousemove 400 500 mouseup 1"},
+		"after document.open":  {input: overPage + "click 1", script: `<script>onload = () => { const all = document.body.innerHTML; document.open(); document.write(all.replaceAll('onload', 'x')); document.close() }</script>`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, s, web, sc := d.in(t), s.in(t), newSite(t), screen{t, sc.display}
@@ -100,8 +165,11 @@ func TestThePersonsHandPausesAnAgent(t *testing.T) {
 			}})
 			web.await("first")
 			d.awaitCalls("t1", 1)
+			queued := s.begin(t.Context(), "click", args{"name": "Second"})
+			d.awaitCalls("t1", 2)
 			sc.do(c.input)
 			batch().has("paused: ", "the rest were not run")
+			queued().has("paused: ", "nothing was done")
 			d.awaitPause(false)
 			s.refused("look_again", "click", args{"name": "Second"})
 			s.do("control", args{"action": "wait"}).has("generation 1", `"Second"`)
@@ -114,41 +182,135 @@ func TestThePersonsHandPausesAnAgent(t *testing.T) {
 
 func TestAPauseLastsWhileThePersonIsBusy(t *testing.T) {
 	d, sc := startOnScreen(t)
-	s, web := d.agent("ann"), newSite(t)
-	// The page reports when longer than a pause has gone by since the press.
-	s.open(web.page(`<button>Go</button><script>onpointerdown = () => setTimeout(() => report('later'), 3000); onkeydown = (e) => e.key === 'q' && confirm('Mine?')</script>`))
-	sc.do("mousemove 300 600 mousedown 1")
-	web.await("later")
-	s.do("snapshot", nil)
-	s.refused("paused", "click", args{"name": "Go"})
-	s.refused("paused", "tabs", args{"action": "close"})
-	sc.do("mouseup 1")
-	d.awaitPause(false)
-	s.refused("look_again", "click", args{"name": "Go"})
+	s := d.agent("ann")
+	for _, c := range []struct{ name, html, begin, event, end string }{
+		{"a button", "", overPage + "mousedown 1", "pointerdown", "mouseup 1"},
+		{"a key", "", "keydown shift", "keydown", "keyup shift"},
+		{"a drag", `<p draggable="true" ` + corner + `>Card</p>`, overCorner + "mousedown 1 mousemove 150 250 sleep 0.1 mousemove 400 500 sleep 0.1 mousemove 410 510", "dragstart", "mouseup 1"},
+		{"composing", `<textarea ` + corner + `></textarea>`, overCorner + "click 1 key dead_acute", "compositionstart", "key e"},
+		{"choosing a file", `<input type="file" ` + corner + `>`, overCorner + "click 1", "click", "search --sync --onlyvisible --name ^Open.File windowactivate --sync key --window 0 Escape"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			d, s, web, sc := d.in(t), s.in(t), newSite(t), screen{t, sc.display}
+			// The page reports when longer than a pause has gone by.
+			sc.show(s, web.page(`<button style="float:right">Go</button>`+c.html+`<script>addEventListener('`+c.event+`', () => setTimeout(() => report('later'), 3000))</script>`))
+			sc.do(c.begin)
+			web.await("later")
+			s.refused("paused", "click", args{"name": "Go"})
+			s.refused("paused", "tabs", args{"action": "close"})
+			s.do("snapshot", nil)
+			sc.do(c.end)
+			d.awaitPause(false)
+			s.refused("look_again", "click", args{"name": "Go"})
+			s.do("snapshot", nil)
+		})
+	}
 
+	web := newSite(t)
+	s.open(web.page(`<script>onkeydown = () => report('answer ' + confirm('Mine?'))</script>`))
 	sc.do("key q")
 	eventually(t, "the dialog is open", func() bool { return strings.Contains(s.do("tabs", nil).text, "dialog open") })
 	s.refused("paused", "dialog", args{"accept": true})
+	eventually(t, "the person has dismissed it", func() bool {
+		sc.do("key Escape")
+		return slices.Contains(web.reported(), "answer false")
+	})
+}
+
+func TestAPauseEndsThoughTheReleaseWentElsewhere(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	sc.show(s, web.page(`<body style="height:3000px"><select `+corner+`><option>One<option>Two</select>`))
+	sc.pauses(d, s, overCorner+"mousedown 1 sleep 0.5 mouseup 1 key Escape sleep 0.2 mousemove 500 500 sleep 0.1 mousemove 510 510")
+	sc.pauses(d, s, "mousemove 1280 150 mousedown 1 mousemove 1280 400 sleep 0.1 mousemove 1350 400 mouseup 1")
+}
+
+func TestTypingStopsAtTheTouch(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	release := web.hold("/heard")
+	sc.show(s, web.page(`<textarea aria-label="Text" oninput="this.value.length === 1 && report('typing')"></textarea>
+<script>fetch('/heard').then(() => { onkeydown = () => fail('a key came'); report('armed') })</script>`))
+	typing := s.begin(t.Context(), "press", args{"name": "Text", "text": strings.Repeat("a", 2000)})
+	web.await("typing")
+	sc.do(overPage + "mousedown 1")
+	d.awaitPause(true)
+	release()
+	web.await("armed")
+	typing().has("paused: ", "partly done")
+	sc.do("mouseup 1")
+	d.awaitPause(false)
+	web.noFailure()
+}
+
+func TestTheBrowsersButtonsPauseAnAgent(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	const back, forward, reload = "mousemove 37 73 click 1", "mousemove 73 73 click 1", "mousemove 109 73 click 1"
+	const buttons = `<button onclick="history.back()">Back</button><button onclick="navigation.back()">Navigate</button><button onclick="location.reload()">Reload</button>
+<button onclick="history.go(0)">Stay</button><button onclick="history.pushState(0, '', '#pushed')">Push</button><button onclick="onbeforeunload = (e) => e.preventDefault()">Cling</button>
+<iframe src="/report"></iframe><script>navigation.addEventListener('navigate', (e) => e.stopImmediatePropagation(), true)</script>`
+	first, second, foreign := web.page(`<p>First</p>`), web.page(`<p>Second</p>`+buttons), at("localhost", web.page(`<p>Foreign</p>`+buttons))
+	s.open(first)
+	s.open(second)
+	sc.show(s, foreign)
+
+	// Neither the agent's steps nor the page's are taken for the person's.
+	for _, step := range []string{"reload", "back", "back", "forward", "forward", "Reload", "Stay", "Back", "Push", "back", "Navigate", "forward", "forward"} {
+		if step == strings.ToLower(step) {
+			s.do("navigate", args{"go": step})
+		} else {
+			s.do("click", args{"name": step})
+		}
+	}
+	s.open(foreign)
+	s.do("click", args{"name": "Cling"})
+	s.refused("dialog_open", "navigate", args{"go": "reload"})
+	s.do("dialog", args{"accept": true})
+	s.do("click", args{"name": "Cling"})
+	s.do("click", args{"name": "Back"})
+	s.do("dialog", args{"accept": true})
+	s.open(first)
+	s.open(second)
+	s.open(foreign)
+	d.run("log", "-n", "2000").lacks("tab.pause")
+
+	sc.pauses(d, s, reload).has("Foreign")
+	sc.pauses(d, s, back).has("Second")
+	sc.pauses(d, s, back).has("First")
+	sc.pauses(d, s, forward).has("Second")
+	s.do("click", args{"name": "Push"})
+	sc.pauses(d, s, back).lacks("#pushed")
+}
+
+func TestClosingTheWindowEndsAnAction(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	for _, step := range []args{{"action": "wait", "text": "Never", "timeout_ms": 30000}, {"action": "navigate", "url": web.url + "/hang"}} {
+		tab := sc.show(s, web.page(`<button onclick="fail('a step began')">Go</button>`)).tab()
+		batch := s.begin(t.Context(), "batch", args{"steps": []args{step, {"action": "click", "name": "Go"}}})
+		d.awaitCalls(tab, 1)
+		sc.do("key alt+F4")
+		batch().has("not_found: step 1 of 2", "the tab has closed", "the rest were not run", "next: ")
+		s.refused("not_found", "snapshot", nil).has("browser_navigate")
+	}
+	s.open(web.page(`<p>Again</p>`)).has("Again")
+	web.noFailure()
 }
 
 func TestThePersonsOwnBrowsing(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s, web := d.agent("ann"), newSite(t)
-	s.open(web.page(`<button>Go</button>`))
-	enter := func(address string) {
-		t.Helper()
-		sc.do("key ctrl+l type " + address)
-		sc.do("key Return")
-	}
+	sc.show(s, web.page(`<button>Go</button>`))
 	sc.do("mousemove 600 85 click 1")
-	enter(at("bank.test", web.page(`<p>Balance 4711</p>`)))
+	sc.enter(at("bank.test", web.page(`<p>Balance 4711</p>`)))
 	d.awaitTab("the typed address has passed the gate, and paused the agent", func(tab tabState) bool { return tab.Paused && strings.Contains(tab.URL, "bank.test") })
 	d.awaitPause(false)
 	d.run("approvals", "deny", s.refused("approval_pending", "snapshot", nil).lacks("4711").approval())
 
 	sc.do("key ctrl+t")
 	own := d.awaitTab("the person has a tab", func(tab tabState) bool { return tab.Owner.Name == "person" }).ID
-	enter(at("mail.test", web.page(`<button>Inbox</button><script>report(setTimeout.toString().includes('native code') && setTimeout.name === 'setTimeout' ? 'loaded' : 'fail: hooked')</script>`)))
+	sc.enter(at("mail.test", web.page(`<button>Inbox</button><script>report(setTimeout.toString().includes('native code') && setTimeout.name === 'setTimeout' ? 'loaded' : 'fail: hooked')</script>`)))
 	web.await("loaded")
 	d.awaitTab("its address is listed", func(tab tabState) bool { return tab.ID == own && strings.Contains(tab.URL, "mail.test") })
 	s.refused("not_owner", "control", args{"action": "acquire", "tab": own})
@@ -158,7 +320,8 @@ func TestThePersonsOwnBrowsing(t *testing.T) {
 }
 
 func TestAnAgentNeverPausesItself(t *testing.T) {
-	d, _ := startOnScreen(t)
+	d, sc := startOnScreen(t)
+	sc.do("mousemove 1350 850")
 	s, web := d.agent("ann"), newSite(t)
 	inner := at("localhost", web.page(`<button>Inner</button>`))
 	page := s.open(web.page(`<body style="height:3000px"><button>Go</button><input aria-label="Text"><input type="checkbox" aria-label="Box">
@@ -184,6 +347,9 @@ func TestAnAgentNeverPausesItself(t *testing.T) {
 	s.open(web.page(`<button onclick="history.pushState(0, '', '/judge.js'); location.reload()">Go</button>`))
 	s.do("click", args{"name": "Go"})
 	d.run("log", "-n", "2000").lacks("tab.pause")
+	if at := sc.says("getmouselocation"); !strings.HasPrefix(at, "x:1350 y:850 ") {
+		t.Errorf("the pointer has moved to %s", at)
+	}
 }
 
 func TestAPageCannotPassForThePerson(t *testing.T) {
@@ -199,7 +365,7 @@ func TestAPageCannotPassForThePerson(t *testing.T) {
 	d.run("tabs", "close", popup)
 
 	// The wheel pauses, but follows no link.
-	s.open(web.page(`<body style="height:3000px"><script>onwheel = () => { report('wheel'); location = '` + bank + `' }</script>`))
+	sc.show(s, web.page(`<body style="height:3000px"><script>onwheel = () => { report('wheel'); location = '`+bank+`' }</script>`))
 	eventually(t, "the page has felt the wheel", func() bool {
 		sc.do("mousemove 300 600 click 5")
 		return slices.Contains(web.reported(), "wheel")

@@ -30,6 +30,8 @@ type download struct {
 	// question is what its worker needs to be allowed, and level how that stands.
 	question access.Question
 	level    access.Level
+	// native says that the browser saves it in its own way.
+	native bool
 	// stored is closed once the worker has been told how it ended.
 	stored chan struct{}
 }
@@ -58,6 +60,9 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if d.native = slices.Contains(in.native, d.space.context); d.native {
+			d.level = access.Allow
+		}
 		if in.fetching[e.GUID] = d; d.level == access.Deny {
 			cdp.Send(in.session, cdbrowser.CancelDownload, cdbrowser.CancelDownloadParams{GUID: e.GUID, BrowserContextID: d.space.context})
 		}
@@ -70,7 +75,9 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			return
 		}
 		in.work.Go(func() {
-			s.tell(d.worker, s.land(in, d, e.GUID, e.State == "completed"))
+			if !d.native {
+				s.tell(d.worker, s.land(in, d, e.GUID, e.State == "completed"))
+			}
 			in.idle.Reset(s.options.Idle)
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -80,7 +87,51 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			}
 		})
 	})
-	return in.acceptDownloads("")
+	accepting := in.acceptDownloads("")
+	in.work.Go(func() {
+		for !s.options.Headless {
+			changed := s.board.Changed.Next()
+			s.routeDownloads(in)
+			select {
+			case <-changed:
+			case <-in.conn.Done():
+				return
+			}
+		}
+	})
+	return accepting
+}
+
+// routeDownloads leaves a workspace's downloads to the browser while all its tabs are the person's: they
+// then have their names in its list, and go where its settings say. The choice cannot be made tab by tab.
+func (s *Service) routeDownloads(in *instance) {
+	if s.options.Headless {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	persons := map[proto.BrowserContextID]bool{}
+	for _, t := range s.tabs {
+		if on, there := s.board.Surface(t.id); there && t.instance == in {
+			others, some := persons[t.space.context]
+			persons[t.space.context] = (others || !some) && on.Owner == control.Person && !on.Frozen
+		}
+	}
+	var native []proto.BrowserContextID
+	for id, only := range persons {
+		if only {
+			native = append(native, id)
+		}
+		if only && !slices.Contains(in.native, id) {
+			cdp.Send(in.session, cdbrowser.SetDownloadBehavior, cdbrowser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true), BrowserContextID: id})
+		}
+	}
+	for _, id := range in.native {
+		if !persons[id] {
+			in.acceptDownloads(id)
+		}
+	}
+	in.native = native
 }
 
 func (in *instance) acceptDownloads(id proto.BrowserContextID) cdp.Pending[cdp.Nothing] {

@@ -66,7 +66,7 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 				// The browser is asked, since a new tab's request can come before word of the tab.
 				info, err := cdp.Call(context.Background(), in.session, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(frame)})
 				if holder = s.tabOfTarget(frame); holder == nil {
-					verdict(err != nil || info.TargetInfo.Type != "page" || s.awaitsPlace(in, frame))
+					verdict(err != nil || info.TargetInfo.Type != "page" || s.awaitsPlace(in, frame) || s.incognito(in, info.TargetInfo.BrowserContextID))
 					return
 				}
 			}

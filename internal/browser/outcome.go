@@ -23,7 +23,7 @@ type deed func(*visit) (string, page.Outcome, error)
 // act runs a deed on the worker's own tab, and answers with what came of it.
 func (s *Service) act(ctx context.Context, call *capability.Call, a answering, ref string, do deed) (capability.Reply, error) {
 	return s.visit(ctx, call, destination{tab: a.Tab, ref: ref, use: control.Change}, func(v *visit) error {
-		if err := v.page.Trouble(); err != nil {
+		if err := cmp.Or(v.page.Trouble(), v.page.Prompt()); err != nil {
 			return err
 		}
 		return v.perform(ctx, a.Reply, do)
@@ -31,6 +31,7 @@ func (s *Service) act(ctx context.Context, call *capability.Call, a answering, r
 }
 
 func (v *visit) perform(ctx context.Context, reply string, do deed) error {
+	v.routeDownloads(v.tab.instance) // before the deed can begin one
 	inputs := v.page.Inputs()
 	did, outcome, err := do(v)
 	if outcome.Scrolled {
@@ -109,6 +110,7 @@ func (v *visit) report(ctx context.Context, o page.Outcome, reply string) error 
 func (v *visit) show(ctx context.Context, reply string) error {
 	head := v.reply.Head
 	defer func() { v.reply.Head = head }()
+	v.reply.Notes = append(v.reply.Notes, v.page.NewPrompts(ctx)...)
 	switch reply {
 	case "read":
 		return v.read(ctx, readArgs{})

@@ -28,6 +28,9 @@ const (
 	longestBody = 4 << 20
 )
 
+// following has the browser tell of file choosers too, which it still shows.
+var following = cdpage.EnableParams{EnableFileChooserOpenedEvent: new(true)}
+
 type frame struct {
 	parent proto.FrameID
 	url    string
@@ -53,11 +56,12 @@ func (p *Page) adoptLocked(s *cdp.Session) {
 	p.watchNavigation(s)
 	p.watchActivity(s)
 	p.watchRecords(s)
+	p.watchPrompts(s)
 	if s == p.session {
 		p.watchTab(s)
 	}
 
-	cdp.Send(s, cdpage.Enable, cdpage.EnableParams{})
+	cdp.Send(s, cdpage.Enable, following)
 	if !p.options.Passive {
 		p.engageLocked(s)
 	}
@@ -86,6 +90,7 @@ func (p *Page) engageLocked(s *cdp.Session) {
 	cdp.Send(s, log.Enable, cdp.None)
 	p.enableNetworkLocked(s)
 	p.watchHand(s)
+	p.watchButtons(s)
 	// The probe goes first: it must be listening when the timer hook offers its line.
 	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Probe, WorldName: world, RunImmediately: new(true)})
 	cdp.Send(s, cdpage.AddScriptToEvaluateOnNewDocument, cdpage.AddScriptToEvaluateOnNewDocumentParams{Source: web.Timers, RunImmediately: new(true)})

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	cdpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/cohelm/cohelm/internal/browser/cdp"
@@ -22,6 +23,9 @@ const (
 	holdLimit = time.Minute
 )
 
+// chooser is what the person holds while they choose a file.
+const chooser = "chooser"
+
 // An echo is input of an agent's that the probe has yet to report.
 type echo struct {
 	kind string
@@ -35,6 +39,8 @@ type hand struct {
 	echoes []*echo
 	// holding has when each key or button that the person holds stops counting.
 	holding map[string]time.Time
+	// scripted is when a script last asked for a step through the tab's history.
+	scripted time.Time
 }
 
 func (h *hand) expire() {
@@ -71,22 +77,47 @@ func (h *hand) hear(report string) bool {
 		h.echoes = slices.Delete(h.echoes, at, at+1)
 		return false
 	}
+	delete(h.holding, chooser) // the page gets no input while one is open
 	if what != "" {
 		h.holding[what] = time.Now().Add(map[bool]time.Duration{true: keyLimit, false: holdLimit}[kind == "key"])
 	}
 	return true
 }
 
+// hearLocked takes any report of a document's, and says whether it is of the person's doing.
+func (p *Page) hearLocked(s *cdp.Session, e runtime.EventBindingCalled) bool {
+	switch e.Payload {
+	case "traverse":
+		return p.mayBeButtonLocked()
+	case "asks history":
+		p.hand.scripted = time.Now()
+	case "asks permission":
+		for _, f := range p.frames {
+			if d := f.doc; d != nil && d.session == s && d.context == e.ExecutionContextID && !slices.Contains(p.prompts.permissions, d) {
+				p.prompts.permissions = append(p.prompts.permissions, d)
+			}
+		}
+	default:
+		return p.hand.hear(e.Payload)
+	}
+	return false
+}
+
 func (p *Page) watchHand(s *cdp.Session) {
+	on(p, s, cdpage.FileChooserOpened, func(cdpage.EventFileChooserOpened) {
+		if !p.activity.open { // an agent's is not shown
+			p.hand.holding[chooser], p.activity.chooser = time.Now().Add(holdLimit), false
+		}
+	})
 	cdp.On(s, runtime.BindingCalled, func(e runtime.EventBindingCalled) {
-		if e.Name == handBinding && locked(p, func() bool { return p.hand.hear(e.Payload) }) {
+		if e.Name == handBinding && locked(p, func() bool { return p.hearLocked(s, e) }) {
 			p.options.Touched(strings.HasPrefix(e.Payload, "press") || strings.HasPrefix(e.Payload, "key"))
 		}
 	})
 	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: handBinding, ExecutionContextName: world})
 }
 
-// Holding reports whether the person holds a key or button, is composing text, or has a dialog to answer.
+// Holding reports whether the person holds a key or button, is composing text or choosing a file, or has a dialog to answer.
 func (p *Page) Holding() bool {
 	return locked(p, func() bool {
 		for _, until := range p.hand.holding {

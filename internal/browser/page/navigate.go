@@ -1,9 +1,9 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -48,6 +48,10 @@ type navigation struct {
 	posted bool
 	// ours and asked say that Cohelm, or the page, has begun a navigation that has not ended.
 	ours, asked bool
+	// leaving is set for the whole of a navigation of Cohelm's, which may move several frames.
+	leaving bool
+	// failure is the network error for which the browser shows a page of its own.
+	failure string
 	// logged is the number of the console's last message from the pages before.
 	logged int
 	// barred says that the page is one that the tab may not be at, and is being left.
@@ -96,6 +100,9 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		p.activity.restart()
 		p.crashed, p.suspect = false, false
 		p.nav.phase, p.nav.painted, p.nav.failed = parsing, time.Time{}, e.Frame.UnreachableURL
+		if p.nav.failure = ""; p.nav.failed != "" {
+			p.nav.failure = cmp.Or(p.nav.netErr, "net::ERR_FAILED")
+		}
 		p.nav.commits++
 		p.nav.barred = false
 		if f.url == access.Blank && p.nav.commits == 1 { // a new tab's first, empty page may come late
@@ -104,6 +111,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		p.nav.ours, p.nav.asked = false, false
 		p.endHoldLocked()
 		clear(p.hand.holding)
+		p.prompts, p.hand.scripted = prompts{}, time.Time{}
 		p.nav.logged = p.Console.Last()
 		// A page from a service worker arrives without passing the gate.
 		if p.nav.barred = !p.options.Sites.Arrived(f.url, p.nav.failed != "") && p.nav.failed == ""; p.nav.barred {
@@ -167,12 +175,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 
 // isHTML reports whether a response is a page that the browser shows without waiting for any of its body.
 func isHTML(headers network.Headers) bool {
-	for name, value := range headers {
-		if strings.EqualFold(name, "content-type") {
-			return strings.HasPrefix(fmt.Sprint(value), "text/html")
-		}
-	}
-	return false
+	return strings.HasPrefix(header(headers, "content-type"), "text/html")
 }
 
 // holdUp says what a navigation that has started and not arrived is waiting for.
@@ -223,7 +226,7 @@ func (p *Page) awaitRender(ctx context.Context, deadline time.Time) error {
 // AwaitBlank waits until a tab that Cohelm has created is ready to navigate.
 func (p *Page) AwaitBlank(ctx context.Context) error {
 	if locked(p, func() bool { return p.options.Passive }) { // a page that came before this is answered would go unannounced
-		_, err := ask(ctx, p, p.session, cdpage.Enable, cdpage.EnableParams{})
+		_, err := ask(ctx, p, p.session, cdpage.Enable, following)
 		return err
 	}
 	_, err := onTop(ctx, p, func(d *document) (View, error) { return probe[View](ctx, p, d, "viewState", nil) })
@@ -284,7 +287,7 @@ func (p *Page) Travel(ctx context.Context, step int64) (Outcome, error) {
 
 // leave runs a navigation of Cohelm's own.
 func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
-	if err := p.unstick(ctx); err != nil {
+	if err := cmp.Or(p.unstick(ctx), ctx.Err()); err != nil { // the call may have been cut off meanwhile
 		return Outcome{}, err
 	}
 	var before navigation
@@ -293,9 +296,10 @@ func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
 		crashed = p.crashed
 		p.activity.begin()
 		p.nav.phase, p.nav.refused, p.nav.failed, p.crashed = requested, "", "", false
-		p.nav.ours = true
+		p.nav.ours, p.nav.leaving = true, true
 		before = p.nav
 	})
+	defer p.update(func() { p.nav.leaving = false })
 	p.inputs++
 	start()
 	outcome, err := p.finish(ctx, nil, 0)
