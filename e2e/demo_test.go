@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -22,6 +23,40 @@ func TestDemoDoesItsTask(t *testing.T) {
 			if strings.Contains(out.text, "--headless") != (mode == "headless") {
 				t.Error("it ran in the other mode")
 			}
+			m.untouched(t)
+		})
+	}
+}
+
+func TestThePersonCanInterruptTheDemo(t *testing.T) {
+	for name, c := range map[string]struct{ after, input string }{
+		"by a click":           {"3. Sign in", "mousemove 20 600 mousedown 1"},
+		"by leaving the order": {"5. Try an engraving", "mousemove 37 73 click 1 sleep 0.3 mousemove 20 600 mousedown 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, sc, out := newMachine(t, ""), newScreen(t), &transcript{}
+			m.env = append(m.env, "DISPLAY="+sc.display)
+			cmd := m.command("demo", "--pace", "500ms")
+			cmd.Stdout, cmd.Stderr = out, out
+			must(t, cmd.Start())
+			wait := sync.OnceValue(cmd.Wait)
+			t.Cleanup(func() {
+				_ = cmd.Process.Signal(os.Interrupt) // it may have ended
+				_ = wait()
+				t.Log(out)
+			})
+			says := func(text string) {
+				t.Helper()
+				eventually(t, "the demo says "+text, func() bool { return strings.Contains(out.String(), text) })
+			}
+			says("└")
+			sc.face("Harbour Supply")
+			says(c.after)
+			sc.do(c.input)
+			says("You have stepped in")
+			sc.do("mouseup 1")
+			must(t, wait())
+			reply{t: t, text: out.String()}.has("Interrupt it", `browser_control {"action":"wait"}`, "looks again", "Done, and checked")
 			m.untouched(t)
 		})
 	}

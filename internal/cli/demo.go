@@ -20,7 +20,8 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Watch a scripted agent buy something from a sample shop",
 		Long: "Watch a scripted agent buy something from a bundled sample shop, through the real MCP server.\n" +
-			"It needs no model and no network, and opens a window where there is a display.",
+			"It needs no model and no network, and opens a window where there is a display.\n" +
+			"Touch the page there, and the agent waits until you have finished.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if _, err := chromium.Find(); err != nil {

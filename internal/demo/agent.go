@@ -23,11 +23,15 @@ type agent struct {
 	pace    time.Duration
 	// secret is masked in the calls that are printed. Replies are printed as they come.
 	secret string
+	// watched says that there is a window, in which the person can step in.
+	watched bool
 
-	heard        strings.Builder // every reply so far
-	steps, calls int
-	spent        time.Duration
-	err          error
+	heard strings.Builder // every reply so far
+	// outdated is how much of that is from before the person last stepped in.
+	outdated                int
+	steps, calls, surprises int
+	spent                   time.Duration
+	err                     error
 }
 
 // step announces what the next calls are for.
@@ -39,9 +43,9 @@ func (a *agent) step(title string) {
 }
 
 // do calls a tool that must succeed, and whose reply must hold each expected text.
-func (a *agent) do(ctx context.Context, tool string, arguments args, expected ...string) {
+func (a *agent) do(ctx context.Context, tool string, arguments args, expected ...string) string {
 	reply, failed := a.call(ctx, tool, arguments)
-	if a.err == nil && failed {
+	if a.noticePerson(reply, failed); a.err == nil && failed {
 		first, _, _ := strings.Cut(reply, "\n")
 		a.err = fmt.Errorf("%s answered %s", tool, first)
 	}
@@ -50,11 +54,13 @@ func (a *agent) do(ctx context.Context, tool string, arguments args, expected ..
 			a.err = fmt.Errorf("the reply to %s lacks %q", tool, text)
 		}
 	}
+	return reply
 }
 
 // refused calls a tool that must fail with a code.
 func (a *agent) refused(ctx context.Context, code, tool string, arguments args) {
-	if reply, failed := a.call(ctx, tool, arguments); a.err == nil && (!failed || !strings.HasPrefix(reply, code+":")) {
+	reply, failed := a.call(ctx, tool, arguments)
+	if a.noticePerson(reply, failed); a.err == nil && (!failed || !strings.HasPrefix(reply, code+":")) {
 		a.err = fmt.Errorf("%s was not refused with %s", tool, code)
 	}
 }
@@ -96,10 +102,10 @@ func (a *agent) ref(ctx context.Context, role, name string) string {
 		pattern += ` "` + regexp.QuoteMeta(name) + `"`
 	}
 	element := regexp.MustCompile(pattern)
-	if !element.MatchString(a.heard.String()) {
+	if !element.MatchString(a.heard.String()[a.outdated:]) {
 		a.do(ctx, "browser_snapshot", args{"scope": "page"})
 	}
-	if matches := element.FindAllStringSubmatch(a.heard.String(), -1); matches != nil {
+	if matches := element.FindAllStringSubmatch(a.heard.String()[a.outdated:], -1); matches != nil {
 		return matches[len(matches)-1][1]
 	}
 	if a.err == nil {

@@ -60,7 +60,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	a := &agent{session: session, out: o.Out, pace: o.Pace, secret: site.password}
+	a := &agent{session: session, out: o.Out, pace: o.Pace, secret: site.password, watched: !o.Headless}
 	want := wish(time.Now())
 	buy(ctx, a, address, want)
 	if ctx.Err() != nil {
