@@ -54,7 +54,7 @@ func (sc screen) face(title string) {
 	eventually(sc.t, title+" is in front", func() bool {
 		for window := range strings.FieldsSeq(sc.says(`search --name \s-\s`)) {
 			sc.says("windowactivate --sync " + window)
-			if strings.HasPrefix(sc.says("getactivewindow getwindowname"), title) {
+			if strings.Contains(sc.says("getactivewindow getwindowname"), title) {
 				return true
 			}
 			sc.do("key ctrl+Tab")
@@ -207,8 +207,8 @@ func TestAPauseLastsWhileThePersonIsBusy(t *testing.T) {
 	}
 
 	web := newSite(t)
-	s.open(web.page(`<script>onkeydown = () => report('answer ' + confirm('Mine?'))</script>`))
-	sc.do("key q")
+	sc.show(s, web.page(`<script>onpointerup = () => report('answer ' + confirm('Mine?'))</script>`))
+	sc.do(overPage + "click 1")
 	eventually(t, "the dialog is open", func() bool { return strings.Contains(s.do("tabs", nil).text, "dialog open") })
 	s.refused("paused", "dialog", args{"accept": true})
 	eventually(t, "the person has dismissed it", func() bool {

@@ -14,6 +14,7 @@ func TestThePersonsDownloadsAreTheBrowsers(t *testing.T) {
 	d, sc := startOnScreen(t)
 	web := newSite(t)
 	web.HandleFunc("/file/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/csv")
 		w.Header().Set("Content-Disposition", "attachment")
 		_, _ = io.WriteString(w, "a,b")
 	})
@@ -32,6 +33,7 @@ func TestThePersonsDownloadsAreTheBrowsers(t *testing.T) {
 
 	// An agent's downloads stay under its policy, also in a tab of the person's.
 	s := d.agent("ann", "--preset", "observe", "--allow", "interact")
+	s.refused("not_found", "snapshot", args{"tab": tab})
 	d.run("tabs", "give", tab, "ann")
 	link := s.do("snapshot", args{"tab": tab}).ref("Get")
 	s.do("click", args{"ref": link})

@@ -56,8 +56,8 @@ func TestAnHTTPSignInIsThePersons(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s, web := d.agent("ann"), newSite(t)
 	door := web.lockedDoor()
-	sc.show(s, web.page(`<button onclick="fetch('/door')">Knock</button><a href="/door">Enter</a>`))
-	s.do("click", args{"name": "Knock"}).outside().has("HTTP sign-in", "ask_person")
+	sc.show(s, web.page(`<a href="/door">Enter</a>`))
+	s.refused("navigation_failed", "click", args{"name": "Enter"}).has("HTTP sign-in", "ask_person")
 	s.refused("navigation_failed", "navigate", args{"url": door}).has("HTTP sign-in", "ask_person")
 	s.refused("navigation_failed", "press", args{"text": "pat\tsesame\n"})
 

@@ -110,7 +110,9 @@ func (v *visit) report(ctx context.Context, o page.Outcome, reply string) error 
 func (v *visit) show(ctx context.Context, reply string) error {
 	head := v.reply.Head
 	defer func() { v.reply.Head = head }()
-	v.reply.Notes = append(v.reply.Notes, v.page.NewPrompts(ctx)...)
+	if wanted := v.page.PermissionsWanted(ctx); wanted != "" {
+		v.note("%s", wanted)
+	}
 	switch reply {
 	case "read":
 		return v.read(ctx, readArgs{})

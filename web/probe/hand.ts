@@ -18,8 +18,10 @@ const MEANINGS: Record<string, (event: Event) => string | false> = {
   keydown: (event) => `key ${(event as KeyboardEvent).code}`,
   keyup: (event) => `up ${(event as KeyboardEvent).code}`,
   compositionstart: () => 'compose text',
-  compositionupdate: () => 'compose text',
-  compositionend: () => 'up text',
+  // Chromium does not mark compositionend as trusted. A composition ends when it is emptied, committed or left.
+  compositionupdate: (event) => ((event as CompositionEvent).data ? 'compose text' : 'up text'),
+  textInput: () => composing && 'up text',
+  focusout: () => composing && 'up text',
   wheel: () => 'wheel',
   drop: () => 'drop',
   change: chosen,
@@ -30,6 +32,7 @@ const MEANINGS: Record<string, (event: Event) => string | false> = {
 const told = { pointerdown: 0, keydown: 0 };
 let counting = false;
 let pressed = false;
+let composing = false;
 
 function chosen({ target }: Event): string | false {
   return target instanceof HTMLInputElement && target.type === 'file' && 'up chooser';
@@ -43,6 +46,7 @@ function onInput(event: Event): void {
   const meaning = event.isTrusted && MEANINGS[event.type]?.(event);
   if (!meaning) return;
   if (meaning.endsWith(' pointer')) pressed = event.type === 'pointerdown';
+  if (meaning.endsWith(' text')) composing = meaning !== 'up text';
   if (event.type === 'pointerdown' || event.type === 'keydown') told[event.type]++;
   tell(meaning);
 }

@@ -56,7 +56,6 @@ func (p *Page) adoptLocked(s *cdp.Session) {
 	p.watchNavigation(s)
 	p.watchActivity(s)
 	p.watchRecords(s)
-	p.watchPrompts(s)
 	if s == p.session {
 		p.watchTab(s)
 	}

@@ -41,6 +41,8 @@ type hand struct {
 	holding map[string]time.Time
 	// scripted is when a script last asked for a step through the tab's history.
 	scripted time.Time
+	// asking has the documents that have asked for a permission since a reply last told of that.
+	asking []*document
 }
 
 func (h *hand) expire() {
@@ -93,8 +95,8 @@ func (p *Page) hearLocked(s *cdp.Session, e runtime.EventBindingCalled) bool {
 		p.hand.scripted = time.Now()
 	case "asks permission":
 		for _, f := range p.frames {
-			if d := f.doc; d != nil && d.session == s && d.context == e.ExecutionContextID && !slices.Contains(p.prompts.permissions, d) {
-				p.prompts.permissions = append(p.prompts.permissions, d)
+			if d := f.doc; d != nil && d.session == s && d.context == e.ExecutionContextID && !slices.Contains(p.hand.asking, d) {
+				p.hand.asking = append(p.hand.asking, d)
 			}
 		}
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -111,7 +112,7 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 		p.nav.ours, p.nav.asked = false, false
 		p.endHoldLocked()
 		clear(p.hand.holding)
-		p.prompts, p.hand.scripted = prompts{}, time.Time{}
+		p.hand.asking, p.hand.scripted = nil, time.Time{}
 		p.nav.logged = p.Console.Last()
 		// A page from a service worker arrives without passing the gate.
 		if p.nav.barred = !p.options.Sites.Arrived(f.url, p.nav.failed != "") && p.nav.failed == ""; p.nav.barred {
@@ -175,7 +176,12 @@ func (p *Page) watchNavigation(s *cdp.Session) {
 
 // isHTML reports whether a response is a page that the browser shows without waiting for any of its body.
 func isHTML(headers network.Headers) bool {
-	return strings.HasPrefix(header(headers, "content-type"), "text/html")
+	for name, value := range headers {
+		if strings.EqualFold(name, "content-type") {
+			return strings.HasPrefix(fmt.Sprint(value), "text/html")
+		}
+	}
+	return false
 }
 
 // holdUp says what a navigation that has started and not arrived is waiting for.
@@ -309,6 +315,8 @@ func (p *Page) leave(ctx context.Context, start func()) (Outcome, error) {
 		return outcome, err
 	}
 	switch {
+	case outcome.Closed:
+		return outcome, ErrClosed
 	case outcome.Dialog:
 		return outcome, p.Trouble()
 	case outcome.Held:
