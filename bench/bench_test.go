@@ -94,6 +94,18 @@ func TestReportJudgesTheDaemonInItsOwnTable(t *testing.T) {
 	}
 }
 
+func TestReportLetsNoKeyBeLost(t *testing.T) {
+	rep := report{
+		contestants: []contestant{cohelm},
+		rows:        []row{{name: "keys", daemon: true, person: true, metrics: []metric{{"None", keys, nothing}, {"One", keys, nothing}}}},
+		results:     map[cell]result{{"keys", cohelm.name}: {figures: figures{0, 1}}},
+	}
+	got := rep.markdown()
+	if !strings.Contains(got, "| None | 0 | 0 | met |\n| One | 1 | 0 | **missed** |") || strings.Contains(got, "## The daemon") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestWorkersCountOnlyInTabsOfTheirOwn(t *testing.T) {
 	tab := func() door {
 		var presses atomic.Int64

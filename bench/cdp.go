@@ -44,10 +44,13 @@ func startPipe(browser *exec.Cmd) (*pipe, error) {
 	return &pipe{browser: browser, commands: commands, answers: answers, reader: bufio.NewReaderSize(answers, 1<<16)}, nil
 }
 
-func (p *pipe) close() error {
+func (p *pipe) close() error { return errors.Join(p.quit(), endDescendants()) }
+
+// quit ends the browser's first process, and leaves other processes alone.
+func (p *pipe) quit() error {
 	_ = p.browser.Process.Kill()
 	_ = p.browser.Wait()
-	return errors.Join(p.commands.Close(), p.answers.Close(), endDescendants())
+	return errors.Join(p.commands.Close(), p.answers.Close())
 }
 
 // send writes all the commands before it waits for any, and decodes the last one's result unless result is nil.

@@ -8,7 +8,9 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -19,25 +21,36 @@ type desk struct {
 	daemon   *exec.Cmd
 	stop     context.CancelFunc
 	sessions []*session
+	// screen has the display and its window manager, and browser is the person's own. Either may be missing.
+	screen  []*exec.Cmd
+	browser *pipe
 }
 
 // A door runs one of Cohelm's tools and returns the text of the reply.
 type door func(ctx context.Context, tool string, arguments args) (string, error)
 
-// atDesk starts a daemon and does the work. Nothing outlives it.
-func (t trial) atDesk(ctx context.Context, work func(*desk) (figures, error)) (_ figures, err error) {
+// atDesk starts a headless daemon and does the work. Nothing outlives it.
+func (t trial) atDesk(ctx context.Context, work func(*desk) (figures, error)) (figures, error) {
+	return t.withDaemon(ctx, false, work)
+}
+
+func (t trial) withDaemon(ctx context.Context, windows bool, work func(*desk) (figures, error)) (_ figures, err error) {
 	home, err := os.MkdirTemp(t.lab.scratch, "desk")
 	if err != nil {
 		return nil, err
 	}
 	d := &desk{lab: t.lab, env: cohelmEnv(t.lab, home)}
 	life, stop := context.WithCancel(ctx)
-	defer stop()
-	if d.daemon, err = d.command(life, "serve", "--headless", "--trust-cli"); err != nil {
-		return nil, err
-	}
 	d.stop = stop
 	defer func() { err = errors.Join(err, d.close()) }()
+	if windows {
+		if err := d.startScreen(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if d.daemon, err = d.command(life, "serve", fmt.Sprint("--headless=", !windows), "--trust-cli"); err != nil {
+		return nil, err
+	}
 	if err := d.serve(); err != nil {
 		return nil, err
 	}
@@ -72,13 +85,21 @@ func (d *desk) serve() error {
 }
 
 // close ends the servers before the daemon, which they would start again. How they exit is not measured.
-func (d *desk) close() error {
+func (d *desk) close() (err error) {
 	for _, s := range d.sessions {
 		_ = s.client.Close()
 	}
-	d.stop()
-	_ = d.daemon.Wait()
-	return endDescendants()
+	if d.stop(); d.daemon != nil {
+		_ = d.daemon.Wait()
+	}
+	if d.browser != nil {
+		err = d.browser.quit()
+	}
+	for _, cmd := range slices.Backward(d.screen) {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // so that the display removes its socket
+		_ = cmd.Wait()
+	}
+	return errors.Join(err, endDescendants())
 }
 
 // run runs a command to its end, and returns what it printed.

@@ -7,6 +7,7 @@
 //	go run . -cohelm ../bin/cohelm
 //	go run . -only cohelm,agent-browser -rows click,form -runs 5 -v
 //	go run . -rows daemon,workers
+//	go run . -rows touch,desk,live,idle,keys
 //
 // It exits with 1 when it cannot run or Cohelm fails a row. A missed target or a failed peer is only reported.
 package main

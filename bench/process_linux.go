@@ -147,3 +147,28 @@ func memory(server int) (own, all float64, err error) {
 	}
 	return own, all, nil
 }
+
+// processorShare returns the percentage of one core that is used for a while: by one process, and by all descendants.
+func processorShare(ctx context.Context, pid int, window time.Duration) (own, all float64, err error) {
+	before, err := descendants()
+	if err != nil {
+		return 0, 0, err
+	}
+	select {
+	case <-ctx.Done():
+		return 0, 0, ctx.Err()
+	case <-time.After(window):
+	}
+	after, err := descendants()
+	earlier := map[int]int{}
+	for _, p := range before {
+		earlier[p.pid] = p.ticks
+	}
+	for _, p := range after {
+		share := float64(p.ticks-earlier[p.pid]) / window.Seconds()
+		if all += share; p.pid == pid {
+			own = share
+		}
+	}
+	return own, all, err
+}

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 var errNeedsLinux = errors.New("the benchmark reads memory and parentage from /proc, so it needs Linux")
@@ -13,3 +14,7 @@ func adoptOrphans() error                      { return errNeedsLinux }
 func endDescendants() error                    { return errNeedsLinux }
 func awaitRest(context.Context) error          { return errNeedsLinux }
 func memory(int) (own, all float64, err error) { return 0, 0, errNeedsLinux }
+
+func processorShare(context.Context, int, time.Duration) (own, all float64, err error) {
+	return 0, 0, errNeedsLinux
+}

@@ -24,6 +24,16 @@ in its own tab. Cohelm's own memory is that of the daemon and each client's serv
 is in the temporary folder, whose disk decides the cost of a sync.
 `, workersPerClient, stepsPerWorker)
 
+var personMethod = fmt.Sprintf(`On the person's side, real input comes from xdotool, under Xvfb and openbox.
+- A touch is timed from before xdotool starts until the agent's running call has its answer over MCP.
+- The Desk is usable at the first frame that lists the agent's tab. It is opened by a new link each time, in a headless browser that is already running.
+  Starting the browser for its own window is timed apart, on a new profile.
+- A click in the live view turns the page from white to black or back, and is timed until the Desk's canvas has that colour. The daemon is headless.
+- Idle is processor time over %.0f s, with the live view open on a still page.
+- Keys are typed into another program's window, one every %d ms, from when the agent begins until after it has finished, and at least %d of them. It clicks %d times.
+  The person does not take the keyboard back, so one theft loses all the rest. These figures are sums over the runs, each with a new daemon.
+`, idleWindow.Seconds(), keyMillis, leastBursts*len(burst), keysClicks)
+
 // A report holds a run's results and writes them as Markdown.
 type report struct {
 	contestants []contestant
@@ -46,7 +56,8 @@ func (rep report) markdown() string {
 	sections := []struct{ title, body string }{
 		{"Beside the peers", rep.comparison()},
 		{"Beside the bare protocol, and on a larger page", rep.floors()},
-		{"The daemon", rep.daemon()},
+		{"The daemon", rep.daemon(false)},
+		{"The person's side", rep.daemon(true)},
 		{"Failures", rep.failures()},
 		{"Setting", table([]string{"Subject", "In this run"}, rep.setting)},
 		{"Method", rep.method() + "\n" + rep.runs() + rep.ways()},
@@ -124,7 +135,7 @@ func verdict(value, target float64) string {
 	switch {
 	case target == 0 || math.IsNaN(value):
 		return blank
-	case value <= target:
+	case value <= max(target, 0):
 		return "met"
 	default:
 		return "**missed**"
@@ -145,10 +156,11 @@ func (rep report) floors() string {
 	return table([]string{"Work", cohelm.title, bareCDP.title}, lines)
 }
 
-func (rep report) daemon() string {
+// daemon returns the table of the daemon's own rows, or of the person's.
+func (rep report) daemon(person bool) string {
 	var lines [][]string
 	for _, r := range rep.rows {
-		if !r.daemon {
+		if !r.daemon || r.person != person {
 			continue
 		}
 		for i, m := range r.metrics {
@@ -162,6 +174,8 @@ func (rep report) daemon() string {
 			goal := blank
 			if m.target > 0 {
 				goal = fmt.Sprintf("≤ %g %s", m.target, m.unit)
+			} else if m.target == nothing {
+				goal = "0"
 			}
 			lines = append(lines, []string{m.title, text, goal, verdict(value, m.target)})
 		}
@@ -183,10 +197,14 @@ func (rep report) failures() string {
 }
 
 func (rep report) method() string {
-	if rep.daemon() == "" {
-		return method
+	text := method
+	if rep.daemon(false) != "" {
+		text += "\n" + daemonMethod
 	}
-	return method + "\n" + daemonMethod
+	if rep.daemon(true) != "" {
+		text += "\n" + personMethod
+	}
+	return text
 }
 
 func (rep report) runs() string {
@@ -237,7 +255,7 @@ func (u unit) format(value float64) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	switch {
-	case u == tokens || u == rate:
+	case u == tokens || u == rate || u == keys:
 		return digits
 	case u == times:
 		return fmt.Sprintf("%.1f%s", value, u)

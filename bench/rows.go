@@ -14,6 +14,8 @@ type row struct {
 	solo bool
 	// daemon keeps the peers out too, and puts the row in the daemon's table.
 	daemon bool
+	// person moves a daemon's row to the table of the person's side.
+	person bool
 }
 
 type work func(context.Context, trial) (figures, error)
@@ -24,6 +26,9 @@ type metric struct {
 	target float64 // the most that Cohelm may take, as a share of the best peer or, in a daemon row, in the unit; 0 for none
 }
 
+// nothing is the target of a figure that must be zero.
+const nothing = -1
+
 type unit string
 
 const (
@@ -32,6 +37,8 @@ const (
 	megabytes unit = "MB"
 	times     unit = "×"
 	rate      unit = "per second"
+	keys      unit = "keys"
+	percent   unit = "%"
 )
 
 var rows = []row{
@@ -86,6 +93,26 @@ var rows = []row{
 		{"What `cohelm call` adds to the isolated step", millis, 25},
 	}},
 	{name: "workers", runs: 5, daemon: true, served: measureWorkers, metrics: workerMetrics()},
+	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
+		{"From a real press to the agent's `paused`", millis, 50},
+	}},
+	{name: "desk", runs: 7, daemon: true, person: true, served: measureDesk, metrics: []metric{
+		{"From opening the Desk's link until it is usable", millis, 500},
+		{"Before that, for its own window: `cohelm desk` starts a browser", millis, 0},
+	}},
+	{name: "live", runs: 21, daemon: true, person: true, served: measureLiveView, metrics: []metric{
+		{"From a click in the live view to its frame", millis, 100},
+	}},
+	{name: "idle", runs: 3, daemon: true, person: true, served: measureIdle, metrics: []metric{
+		{"Idle with a Desk open: the daemon's share of a core", percent, 1},
+		{"The same with the browsers, the Desk's included", percent, 0},
+	}},
+	{name: "keys", runs: 3, daemon: true, person: true, served: measureKeys, metrics: []metric{
+		{"Keys lost while an agent opens a workspace's first window", keys, 0},
+		{"Keys lost while it clicks", keys, nothing},
+		{"Keys lost while it opens a tab", keys, 0},
+		{"Keys lost while its click opens a popup", keys, 0},
+	}},
 }
 
 func (r row) String() string { return r.name }

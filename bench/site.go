@@ -16,17 +16,28 @@ import (
 const (
 	counterPage = "counter.html"
 	formPage    = "form.html"
+	flipPage    = "flip.html" // turns from white to black and back at each click
+	openerPage  = "opener.html"
+	editorPage  = "editor.html"
 	indexPage   = "index.html"
 	largePage   = "library/stdtypes.html"
 	singlePage  = "library/stdtypes-1.html"  // the large page with a counter on top
 	tenfoldPage = "library/stdtypes-10.html" // the same, with its article ten times
 )
 
+const flipTitle = "Flip"
+
 var (
 	//go:embed pages/counter.html
 	counterHTML string
 	//go:embed pages/form.html
 	formHTML string
+	//go:embed pages/flip.html
+	flipHTML string
+	//go:embed pages/opener.html
+	openerHTML string
+	//go:embed pages/editor.html
+	editorHTML string
 )
 
 // A site serves Python's documentation and the benchmark's own pages on loopback.
@@ -39,7 +50,10 @@ func serveSite(docs string) (*site, error) {
 	if err != nil {
 		return nil, fmt.Errorf("install python3.11-doc, or name its html folder with -docs: %w", err)
 	}
-	pages := map[string]string{counterPage: smallPage("Counter", counterHTML), formPage: smallPage("Order", formHTML)}
+	pages := map[string]string{
+		counterPage: smallPage("Counter", counterHTML), formPage: smallPage("Order", formHTML),
+		flipPage: smallPage(flipTitle, flipHTML), openerPage: smallPage("Opener", openerHTML), editorPage: smallPage("Editor", editorHTML),
+	}
 	for path, copies := range map[string]int{singlePage: 1, tenfoldPage: 10} {
 		if pages[path], err = repeatArticle(string(large), copies); err != nil {
 			return nil, fmt.Errorf("%s: %w", largePage, err)
