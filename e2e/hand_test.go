@@ -68,6 +68,7 @@ func (sc screen) show(s *server, address string) reply {
 	sc.t.Helper()
 	page := s.open(address)
 	sc.face("Test page")
+	s.do("screenshot", nil) // Chromium drops input until it has drawn the page
 	return page
 }
 
@@ -141,7 +142,7 @@ func TestThePersonsHandPausesAnAgent(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s := d.agent("ann")
 	// A new tab has the keyboard in its address bar, until the person clicks the page.
-	sc.show(s, newSite(t).page(""))
+	sc.show(s, newSite(t).page(`<p>Start</p>`))
 	sc.pauses(d, s, overPage+"click 1")
 	const over = `style="position:fixed;left:0;top:300px;width:590px;height:300px"`
 	for name, c := range map[string]struct{ input, script string }{
@@ -207,7 +208,7 @@ func TestAPauseLastsWhileThePersonIsBusy(t *testing.T) {
 	}
 
 	web := newSite(t)
-	sc.show(s, web.page(`<script>onpointerup = () => report('answer ' + confirm('Mine?'))</script>`))
+	sc.show(s, web.page(`<p>Ask</p><script>onpointerup = () => report('answer ' + confirm('Mine?'))</script>`))
 	sc.do(overPage + "click 1")
 	eventually(t, "the dialog is open", func() bool { return strings.Contains(s.do("tabs", nil).text, "dialog open") })
 	s.refused("paused", "dialog", args{"accept": true})
@@ -365,7 +366,7 @@ func TestAPageCannotPassForThePerson(t *testing.T) {
 	d.run("tabs", "close", popup)
 
 	// The wheel pauses, but follows no link.
-	sc.show(s, web.page(`<body style="height:3000px"><script>onwheel = () => { report('wheel'); location = '`+bank+`' }</script>`))
+	sc.show(s, web.page(`<body style="height:3000px"><p>Long</p><script>onwheel = () => { report('wheel'); location = '`+bank+`' }</script>`))
 	eventually(t, "the page has felt the wheel", func() bool {
 		sc.do("mousemove 300 600 click 5")
 		return slices.Contains(web.reported(), "wheel")
