@@ -218,6 +218,22 @@ func TestAPauseLastsWhileThePersonIsBusy(t *testing.T) {
 	})
 }
 
+func TestAPauseLastsWhileThePersonPrints(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	// Printing stops the page's scripts, so its server tells when longer than a pause has gone by.
+	sc.show(s, web.page(`<button `+corner+` onclick="print()">Print</button><script>onbeforeprint = () => navigator.sendBeacon('/report?v=later&delay=4000'); onafterprint = () => report('over')</script>`))
+	sc.do(overCorner + "click 1")
+	web.await("later")
+	s.refused("paused", "navigate", args{"go": "reload"})
+	eventually(t, "the person has left the dialog", func() bool {
+		sc.do("key Escape")
+		return slices.Contains(web.reported(), "over")
+	})
+	d.awaitPause(false)
+	s.do("snapshot", nil).has("Print")
+}
+
 func TestAPauseEndsThoughTheReleaseWentElsewhere(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s, web := d.agent("ann"), newSite(t)

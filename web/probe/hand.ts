@@ -26,6 +26,9 @@ const MEANINGS: Record<string, (event: Event) => string | false> = {
   drop: () => 'drop',
   change: chosen,
   cancel: chosen,
+  // No touch, since a script can print too. It only keeps up a pause that has begun.
+  beforeprint: () => 'printing',
+  afterprint: () => 'printed',
 };
 
 /** How many presses and keys have been told of, to hold against the browser's own count. */

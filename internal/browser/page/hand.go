@@ -21,10 +21,12 @@ const (
 	// Their release goes unseen when another window takes the input.
 	keyLimit  = 5 * time.Second
 	holdLimit = time.Minute
+	// printLimit is longer, since the end of printing goes unseen only when its frame is removed.
+	printLimit = 10 * time.Minute
 )
 
-// chooser is what the person holds while they choose a file.
-const chooser = "chooser"
+// What the person holds while they choose a file, or have the print dialog open.
+const chooser, printer = "chooser", "printer"
 
 // An echo is input of an agent's that the probe has yet to report.
 type echo struct {
@@ -79,7 +81,9 @@ func (h *hand) hear(report string) bool {
 		h.echoes = slices.Delete(h.echoes, at, at+1)
 		return false
 	}
-	delete(h.holding, chooser) // the page gets no input while one is open
+	// The page gets no input while either is open.
+	delete(h.holding, chooser)
+	delete(h.holding, printer)
 	if what != "" {
 		h.holding[what] = time.Now().Add(map[bool]time.Duration{true: keyLimit, false: holdLimit}[kind == "key"])
 	}
@@ -91,6 +95,10 @@ func (p *Page) hearLocked(s *cdp.Session, e runtime.EventBindingCalled) bool {
 	switch e.Payload {
 	case "traverse":
 		return p.mayBeButtonLocked()
+	case "printing":
+		p.hand.holding[printer] = time.Now().Add(printLimit)
+	case "printed":
+		delete(p.hand.holding, printer)
 	case "asks history":
 		p.hand.scripted = time.Now()
 	case "asks permission":
@@ -119,7 +127,7 @@ func (p *Page) watchHand(s *cdp.Session) {
 	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: handBinding, ExecutionContextName: world})
 }
 
-// Holding reports whether the person holds a key or button, is composing text or choosing a file, or has a dialog to answer.
+// Holding reports whether the person holds a key or button, is composing text, choosing a file or printing, or has a dialog to answer.
 func (p *Page) Holding() bool {
 	return locked(p, func() bool {
 		for _, until := range p.hand.holding {
