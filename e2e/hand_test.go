@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -29,8 +30,8 @@ func newScreen(t *testing.T) screen {
 }
 
 func (sc screen) command(words string) *exec.Cmd {
-	cmd := exec.Command("xdotool", strings.Fields(words)...)
-	cmd.Env = []string{"DISPLAY=" + sc.display}
+	cmd := exec.Command("timeout", append([]string{"30", "xdotool"}, strings.Fields(words)...)...) // --sync has no limit of its own
+	cmd.Env = []string{"DISPLAY=" + sc.display, "PATH=" + os.Getenv("PATH")}
 	return cmd
 }
 

@@ -29,6 +29,13 @@ func TestThePersonsDownloadsAreTheBrowsers(t *testing.T) {
 	}
 	tab := d.run("tabs", "open", web.page(`<a href="/file/agents.csv">Get</a>`)).tab()
 	sc.face("Test page")
+	sc.do(overPage + "click 1 key ctrl+s search --sync --onlyvisible --name ^Save.File windowactivate --sync")
+	eventually(t, "the page is saved", func() bool {
+		sc.do("key alt+s sleep 0.3")
+		pages, _ := filepath.Glob(filepath.Join(downloads, "Test page*"))
+		return len(pages) > 0
+	})
+	sc.face("Test page")
 	download("first.csv")
 
 	// An agent's downloads stay under its policy, also in a tab of the person's.

@@ -38,7 +38,7 @@ type download struct {
 
 var unsafeInName = regexp.MustCompile(`[\pC<>:"/\\|?*]`)
 
-// watchDownloads has files fetched into the profile, and moves each to the output folder when it is whole.
+// watchDownloads has agents' files fetched into the profile, and moves each to the output folder when it is whole.
 func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 	cdp.On(in.session, cdbrowser.DownloadWillBegin, func(e cdbrowser.EventDownloadWillBegin) {
 		d := download{space: in.host, stored: make(chan struct{})}
@@ -87,51 +87,10 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			}
 		})
 	})
-	accepting := in.acceptDownloads("")
-	in.work.Go(func() {
-		for !s.options.Headless {
-			changed := s.board.Changed.Next()
-			s.routeDownloads(in)
-			select {
-			case <-changed:
-			case <-in.conn.Done():
-				return
-			}
-		}
-	})
-	return accepting
-}
-
-// routeDownloads leaves a workspace's downloads to the browser while all its tabs are the person's: they
-// then have their names in its list, and go where its settings say. The choice cannot be made tab by tab.
-func (s *Service) routeDownloads(in *instance) {
 	if s.options.Headless {
-		return
+		return in.acceptDownloads("")
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	persons := map[proto.BrowserContextID]bool{}
-	for _, t := range s.tabs {
-		if on, there := s.board.Surface(t.id); there && t.instance == in {
-			others, some := persons[t.space.context]
-			persons[t.space.context] = (others || !some) && on.Owner == control.Person && !on.Frozen
-		}
-	}
-	var native []proto.BrowserContextID
-	for id, only := range persons {
-		if only {
-			native = append(native, id)
-		}
-		if only && !slices.Contains(in.native, id) {
-			cdp.Send(in.session, cdbrowser.SetDownloadBehavior, cdbrowser.SetDownloadBehaviorParams{Behavior: "default", EventsEnabled: new(true), BrowserContextID: id})
-		}
-	}
-	for _, id := range in.native {
-		if !persons[id] {
-			in.acceptDownloads(id)
-		}
-	}
-	in.native = native
+	return s.shareDownloads(in)
 }
 
 func (in *instance) acceptDownloads(id proto.BrowserContextID) cdp.Pending[cdp.Nothing] {
