@@ -79,8 +79,7 @@ func (d *desk) typeDuring(ctx context.Context, editor *pipe, work func() error) 
 		return 0, err
 	}
 	typeBurst := func() error {
-		_, err := d.xdotool(ctx, fmt.Sprintf("key --delay %d %s", keyMillis, strings.Join(strings.Split(burst, ""), " ")))
-		return err
+		return d.xdotool(ctx, fmt.Sprintf("key --delay %d %s", keyMillis, strings.Join(strings.Split(burst, ""), " ")))
 	}
 	takeTyped := func() (int, error) {
 		if err := awaitRest(ctx); err != nil {

@@ -40,31 +40,28 @@ func (d *desk) startScreen(ctx context.Context) error {
 	}
 	d.screen = append(d.screen, manager)
 	return await(ctx, "the window manager runs", func() bool {
-		_, err := d.xdotool(ctx, "get_num_desktops")
-		return err == nil
+		return d.xdotool(ctx, "get_num_desktops") == nil
 	})
 }
 
-// xdotool gives real input, or asks about the windows.
-func (d *desk) xdotool(ctx context.Context, words string) (string, error) {
+// xdotool gives real input. It fails if it finds no window that it searches for.
+func (d *desk) xdotool(ctx context.Context, words string) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	cmd, err := d.lab.command(ctx, cohelm, launch{argv: append([]string{"xdotool"}, strings.Fields(words)...), env: d.env})
 	if err != nil {
-		return "", err
+		return err
 	}
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("xdotool %s: %w", words, err)
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("xdotool %s: %w", words, err)
 	}
-	return string(out), nil
+	return nil
 }
 
 // turnTo activates the window whose front tab has a title, and clicks its page.
 func (d *desk) turnTo(ctx context.Context, title string) error {
 	return await(ctx, title+" is in front", func() bool {
-		_, err := d.xdotool(ctx, "search --name ^"+title+" windowactivate --sync mousemove --window %1 300 400 click 1")
-		return err == nil
+		return d.xdotool(ctx, "search --name ^"+title+" windowactivate --sync mousemove --window %1 300 400 click 1") == nil
 	})
 }
 

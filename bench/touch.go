@@ -35,7 +35,7 @@ func measureTouch(ctx context.Context, t trial) (figures, error) {
 				return nil, err
 			}
 			began := time.Now()
-			if _, err := d.xdotool(ctx, "mousedown 1 mouseup 1"); err != nil {
+			if err := d.xdotool(ctx, "mousedown 1 mouseup 1"); err != nil {
 				return nil, err
 			}
 			if err := <-answered; !refusedWith(err, "paused") {

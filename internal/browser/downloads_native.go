@@ -22,7 +22,7 @@ func (s *Service) shareDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 	spare, err := cdp.Call(ctx, in.session, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	listening := in.leaveDownloads(spare.BrowserContextID) // the profile's own, if a policy forbids others
 	if err == nil {
-		cdp.Send(in.session, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: spare.BrowserContextID})
+		cdp.Send(in.session, target.DisposeBrowserContext, target.DisposeBrowserContextParams(spare))
 	}
 	s.mu.Lock()
 	in.native = []proto.BrowserContextID{""}
