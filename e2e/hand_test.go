@@ -49,7 +49,7 @@ func (sc screen) says(words string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// face activates the browser's window, and goes through its tabs to the one with a title.
+// face activates the browser's window whose front tab has a title.
 func (sc screen) face(title string) {
 	sc.t.Helper()
 	eventually(sc.t, title+" is in front", func() bool {
@@ -58,7 +58,6 @@ func (sc screen) face(title string) {
 			if strings.Contains(sc.says("getactivewindow getwindowname"), title) {
 				return true
 			}
-			sc.do("key ctrl+Tab")
 		}
 		return false
 	})
@@ -308,7 +307,7 @@ func TestClosingTheWindowEndsAnAction(t *testing.T) {
 		tab := sc.show(s, web.page(`<button onclick="fail('a step began')">Go</button>`)).tab()
 		batch := s.begin(t.Context(), "batch", args{"steps": []args{step, {"action": "click", "name": "Go"}}})
 		d.awaitCalls(tab, 1)
-		sc.do("key alt+F4")
+		sc.do("mousemove 1270 30 click 1") // its close button: the Alt of Alt+F4 would be a touch
 		batch().has("not_found: step 1 of 2", "the tab has closed", "the rest were not run", "next: ")
 		s.refused("not_found", "snapshot", nil).has("browser_navigate")
 	}
