@@ -11,7 +11,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 case ${1-} in
 demo) needs='browser fonts' ;;
 test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node' ;;
-bench) needs='browser fonts node python-docs' ;;
+bench) needs='browser fonts xvfb node python-docs' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
 esac

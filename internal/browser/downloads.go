@@ -30,13 +30,15 @@ type download struct {
 	// question is what its worker needs to be allowed, and level how that stands.
 	question access.Question
 	level    access.Level
+	// native says that the browser saves it in its own way.
+	native bool
 	// stored is closed once the worker has been told how it ended.
 	stored chan struct{}
 }
 
 var unsafeInName = regexp.MustCompile(`[\pC<>:"/\\|?*]`)
 
-// watchDownloads has files fetched into the profile, and moves each to the output folder when it is whole.
+// watchDownloads has agents' files fetched into the profile, and moves each to the output folder when it is whole.
 func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 	cdp.On(in.session, cdbrowser.DownloadWillBegin, func(e cdbrowser.EventDownloadWillBegin) {
 		d := download{space: in.host, stored: make(chan struct{})}
@@ -58,6 +60,9 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if d.native = slices.Contains(in.native, d.space.context); d.native {
+			d.level = access.Allow
+		}
 		if in.fetching[e.GUID] = d; d.level == access.Deny {
 			cdp.Send(in.session, cdbrowser.CancelDownload, cdbrowser.CancelDownloadParams{GUID: e.GUID, BrowserContextID: d.space.context})
 		}
@@ -70,7 +75,9 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			return
 		}
 		in.work.Go(func() {
-			s.tell(d.worker, s.land(in, d, e.GUID, e.State == "completed"))
+			if !d.native {
+				s.tell(d.worker, s.land(in, d, e.GUID, e.State == "completed"))
+			}
 			in.idle.Reset(s.options.Idle)
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -80,7 +87,10 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 			}
 		})
 	})
-	return in.acceptDownloads("")
+	if s.options.Headless {
+		return in.acceptDownloads("")
+	}
+	return s.shareDownloads(in)
 }
 
 func (in *instance) acceptDownloads(id proto.BrowserContextID) cdp.Pending[cdp.Nothing] {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	cdbrowser "github.com/chromedp/cdproto/browser"
+	proto "github.com/chromedp/cdproto/cdp"
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
@@ -49,6 +50,10 @@ type instance struct {
 	placards  map[*space]*tab
 	adopted   map[string]bool // the targets that have been agents' tabs
 	fetching  map[string]download
+	// profileContext is the host's own context, once a tab has been in it.
+	profileContext proto.BrowserContextID
+	// native has the contexts whose downloads are left to the browser.
+	native []proto.BrowserContextID
 }
 
 // running returns a space's own browser, starting it if need be. The caller holds the space's lifecycle.

@@ -108,6 +108,10 @@ func (s *Service) place(t *tab) {
 		t.discard()
 		return
 	}
+	if s.incognito(t.instance, t.context) {
+		s.letBe(t)
+		return
+	}
 	t.space = t.instance.host
 	s.mu.Lock()
 	for _, sp := range s.spaces {
@@ -223,6 +227,9 @@ func (s *Service) adopt(t *tab) {
 	defer s.mu.Unlock()
 	if t.announced = t.opener == nil; t.opener != nil {
 		t.opener.popup = t
+	}
+	if t.space == t.instance.host {
+		t.instance.profileContext = t.context
 	}
 	s.tabs = append(s.tabs, t)
 	t.instance.adopted[t.target] = on.Driver != control.Nobody

@@ -1,6 +1,7 @@
 // The probe runs in an isolated world of every frame, where the page can neither see it nor replace the built-ins
 // that it uses. Cohelm calls these functions, each with one JSON argument.
 import { aim, check, frameAt, through } from './aim';
+import { undecided } from './asked';
 import { listening } from './controls';
 import { field, focus, paste, stage, unstage } from './fill';
 import { addFrame, placements } from './frames';
@@ -42,6 +43,7 @@ const cohelm = {
   },
   ...{ pick, adopt, picked, mark, copied, selected },
   element: elementOf,
+  undecided,
   /** What a screenshot needs to know of this frame. */
   scenery: ({ known, id }: { known: string[]; id?: number }) => {
     const el = id ? elementOf(id) : undefined;

@@ -1,6 +1,7 @@
 // Runs in the page's own world, the only place from which its timers can be seen. It tells the probe whether timers
 // and animation frames that the latest action set off are still pending. A page that subverts it changes only how
 // long an action waits, which is bounded elsewhere.
+import './asks';
 import { HANDSHAKE, type Signal } from './line';
 
 /** A timer up to this long is waited for. */

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -63,6 +64,9 @@ func (p *Page) strike(ctx context.Context, chord keyboard.Chord) error {
 // typeText types key by key, and returns how many characters it got through.
 func (p *Page) typeText(ctx context.Context, text string) (typed int, err error) {
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if err := cmp.Or(ctx.Err(), p.Prompt()); err != nil { // keys can overrule a warning
+			return typed, err
+		}
 		if typed > 0 && p.hasBarredFrame() { // a key may have moved the focus into it
 			d, _, err := p.descend(ctx, nil)
 			if err != nil {

@@ -155,6 +155,8 @@ func (p *Page) conclude(seen witness, err error) (Outcome, error) {
 	switch {
 	case refusal != nil:
 		return o, refusal
+	case failed != "" && p.promptLocked() != nil:
+		return o, p.promptLocked()
 	case failed != "" && nav.netErr == "net::ERR_CACHE_MISS":
 		return o, capability.Fail(capability.NavigationFailed, "that page was the answer to a form, and has not been kept").
 			Then("go elsewhere; a reload would send the form again").Quoting(capability.Clip(failed, 300))
