@@ -44,6 +44,11 @@ func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	o.choose(sidePanel, "Deny")
 	o.badge("LIVE")
 	d.run("approvals").lacks(question.approval())
+	o.choose(sidePanel, "Pick")
+	o.sees(sidePanel, "Done")
+	sc.do("mousemove 30 115 mousemove 35 118 click 1")
+	o.sees(sidePanel, "button")
+	o.choose(sidePanel, "Done")
 	o.choose(sidePanel, "Take over")
 	o.strip("Cohelm | Two (ann, cyan) | <b>One* (You, grey)")
 	s.refused("not_owner", "click", args{"tab": first, "name": "Go"})
@@ -68,9 +73,14 @@ func TestTheCompanionsMenuAndShortcut(t *testing.T) {
 	d, sc := startAccompanied(t)
 	s, web := d.agent("ann"), newSite(t)
 	s.open(web.page(`<p>Hello</p>`))
+	menus := func() string { return sc.says("search --onlyvisible --name ^$") }
 	eventually(t, "the menu has taken the tab over", func() bool {
+		sc.do("key Escape Escape")
+		before := menus()
+		sc.do("mousemove 300 300 click 3")
+		eventually(t, "the menu is open", func() bool { return menus() != before })
 		// Cohelm's entry is the third from the end, and Take over the last but one in it.
-		sc.do("key Escape Escape mousemove 300 300 click 3 sleep 0.5 key Up Up Up Right Up Up Return")
+		sc.do("key Up Up Up Right Up Up Return")
 		return strings.Contains(d.run("log").text, "tab.take")
 	})
 	s.refused("not_owner", "scroll", args{"direction": "down"})
@@ -78,6 +88,27 @@ func TestTheCompanionsMenuAndShortcut(t *testing.T) {
 		sc.do("key ctrl+shift+x")
 		return sc.command("search --onlyvisible --name Cohelm$").Run() == nil
 	})
+}
+
+func TestTheCompanionsPagesAreThePersons(t *testing.T) {
+	d, sc := startAccompanied(t, withPort)
+	s, web, o := d.agent("ann"), newSite(t), onlooker{t, filepath.Join(d.home, "profiles", "*")}
+	s.open(titled(web, "One", ""))
+	o.strip("Cohelm | One* (ann, cyan)")
+	panel := strings.Trim(o.eval("worker.js", "chrome.runtime.getURL('panel.html')"), `"`)
+	enter := func(keys, address string) {
+		t.Helper()
+		sc.do("key " + keys + " type " + address)
+		sc.do("key Return")
+	}
+	sc.face("One")
+	enter("ctrl+1 ctrl+l", titled(web, "Mine", ""))
+	mine := d.awaitTab("an address typed in the console has a tab", func(tab tabState) bool { return tab.Owner.Name == "person" && strings.HasPrefix(tab.URL, "http") }).ID
+	s.do("snapshot", args{"tab": mine})
+	enter("ctrl+l", panel)
+	d.awaitTab("the panel is in the person's tab", func(tab tabState) bool { return tab.URL == panel })
+	s.refused("site_not_allowed", "snapshot", args{"tab": mine}).lacks("Stop all")
+	s.do("tabs", nil).lacks("chrome-extension")
 }
 
 func TestTheIsolatedConsole(t *testing.T) {

@@ -8,10 +8,7 @@ import (
 )
 
 // focused returns the title of the window that has the keyboard.
-func (sc screen) focused() string {
-	title, _ := sc.command("getactivewindow getwindowname").Output() // no window may have it
-	return string(title)
-}
+func (sc screen) focused() string { return sc.says("getactivewindow getwindowname") }
 
 // sitAtEditor opens a window of the person's own, which reports all that they have typed when they type a full stop.
 func sitAtEditor(d *desk, sc screen, web *site) {
@@ -140,5 +137,16 @@ func TestLosingTheCompanion(t *testing.T) {
 	typeDuring(t, sc, web, func() {
 		s.open(web.page(`<button onclick="textContent = 'Pressed'">Go</button>`))
 		s.do("click", args{"name": "Go"}).has("Pressed")
+	})
+}
+
+func TestALiveViewKeepsTheKeyboard(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	tab := s.open(web.page(`<body style="height:100vh" onclick="report('clicked')">`)).tab()
+	sitAtEditor(d, sc, web)
+	typeDuring(t, sc, web, func() {
+		d.run("desk", "--print").deskLink().view().do("tab.input", args{"tab": tab, "events": []args{{"type": "down", "x": 50, "y": 50}, {"type": "up", "x": 50, "y": 50}}})
+		web.await("clicked")
 	})
 }

@@ -34,7 +34,7 @@ func (n *notifier) CloseNotification(id uint32) *dbus.Error {
 
 func TestAQuestionRaisesASystemNotification(t *testing.T) {
 	const name, path = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
-	x, d, web, service := newDesktop(t), newDesk(t, impatient), newSite(t), &notifier{}
+	x, d, web, service := newScreen(t), newDesk(t, impatient), newSite(t), &notifier{}
 	address := privateBus(t, d.tmp)
 	bus, err := dbus.Connect(address)
 	must(t, err)
@@ -42,7 +42,7 @@ func TestAQuestionRaisesASystemNotification(t *testing.T) {
 	must(t, bus.Export(service, path, name))
 	_, err = bus.RequestName(name, 0)
 	must(t, err)
-	d.env = slices.Concat(d.env, x.env, []string{"DBUS_SESSION_BUS_ADDRESS=" + address})
+	d.env = slices.Concat(d.env, []string{"DISPLAY=" + x.display, "DBUS_SESSION_BUS_ADDRESS=" + address})
 	d.launch("--trust-cli")
 	defer d.run("stop")
 	d.run("desk", "--print").deskLink().view().do("settings.set", args{"key": "tour", "value": "done"})
@@ -60,18 +60,18 @@ func TestAQuestionRaisesASystemNotification(t *testing.T) {
 	must(t, bus.Emit(path, name+".ActionInvoked", service.last.Load(), "default"))
 	x.awaitActive("a click on it brings the Desk forward", isDesk)
 	eventually(t, "the keyboard answers the card", func() bool {
-		x.xdotool("key", "alt+shift+n", "d")
+		x.do("key alt+shift+n d")
 		return strings.Contains(d.run("approvals").text, "Nothing is waiting")
 	})
 	eventually(t, "the notification goes with its question", func() bool { return service.closed.Load() == service.last.Load() })
 
-	counts := func() bool { return slices.Contains(x.xdotool("getactivewindow", "getwindowname"), "(1)") }
+	counts := func() bool { return strings.HasPrefix(x.focused(), "(1)") }
 	eventually(t, "the Desk counts nothing", func() bool { return !counts() })
 
 	// A person who is looking at the Desk needs none.
 	s.refused("approval_pending", "navigate", args{"url": at("seen.test", web.url)})
 	eventually(t, "the Desk counts it", counts)
-	x.xdotool("getactivewindow", "windowminimize", "--sync")
+	x.do("getactivewindow windowminimize --sync")
 	s.open(web.page("A code, please"))
 	s.do("control", args{"action": "ask_person", "message": "Enter the code"})
 	awaitNotice("ann needs your help")

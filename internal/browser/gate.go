@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
@@ -66,6 +67,9 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 				// The browser is asked, since a new tab's request can come before word of the tab.
 				info, err := cdp.Call(context.Background(), in.session, target.GetTargetInfo, target.GetTargetInfoParams{TargetID: target.ID(frame)})
 				if holder = s.tabOfTarget(frame); holder == nil {
+					if err == nil && s.standsIn(in, frame) { // the person has typed an address there, which gets a tab of their own
+						cdp.Send(in.session, target.CreateTarget, target.CreateTargetParams{URL: address, BrowserContextID: info.TargetInfo.BrowserContextID})
+					}
 					verdict(err != nil || info.TargetInfo.Type != "page" || s.awaitsPlace(in, frame) || s.incognito(in, info.TargetInfo.BrowserContextID))
 					return
 				}
@@ -96,12 +100,17 @@ func (s *Service) mayBeAt(t *tab, address string) bool {
 // needsGrantToSee reports whether a client may look at a tab only on sites that
 // it has been granted. The person's browsing is not gated, so that is so if the tab is only
 // lent to the client, or if an agent may have set it on its way before the person had it.
-// No grant covers the browser's own pages, or files.
+// No grant covers the browser's own pages, extensions' or files.
 func (s *Service) needsGrantToSee(call *capability.Call, t *tab) bool {
 	on, _ := s.board.Surface(t.id)
 	ungated := on.Owner == control.Person || t.ungated.Load()
 	return !call.Person && ungated &&
-		(t.driven.Load() || s.door.Isolated || onlyTyped(t.page.URL()) || !call.Sees(capability.Place{Workspace: t.space.id}))
+		(t.driven.Load() || s.door.Isolated || !onTheWeb(t.page.Site()) || !call.Sees(capability.Place{Workspace: t.space.id}))
+}
+
+func onTheWeb(address string) bool {
+	address = strings.TrimPrefix(address, "blob:")
+	return address == access.Blank || strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
 }
 
 func (v *visit) checkSight() error {

@@ -107,6 +107,18 @@ func (s *Service) putPlacard(ctx context.Context, in *instance, sp *space, id pr
 	return nil
 }
 
+// standsIn reports whether a target is a console or a placard.
+func (s *Service) standsIn(in *instance, id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, placard := range in.placards {
+		if placard.target == id {
+			return true
+		}
+	}
+	return in.companion != nil && in.companion.Page(id) != nil
+}
+
 // dropPlacard closes a workspace's placard once no tab is behind it.
 func (s *Service) dropPlacard(in *instance, sp *space) {
 	s.mu.Lock()

@@ -118,7 +118,11 @@ func tabsCommand() *cobra.Command {
 	return listCommand("tabs", "List the tabs and their owners", table[tabRow]{
 		path: "tab.list", heads: "ID WORKSPACE OWNER LENT ADDRESS TITLE ASKS", empty: "No tab is open.",
 		row: func(t tabRow) []any {
-			return []any{t.ID, t.Workspace, t.Owner, t.Loan.Client, t.URL, t.Title, t.Message}
+			owner := t.Owner.String()
+			if t.Paused {
+				owner += " (paused)"
+			}
+			return []any{t.ID, t.Workspace, owner, t.Loan.Client, t.URL, t.Title, t.Message}
 		},
 	}, open, give, command("take TAB", "Take a tab over, and end its loan", func(args []string) request {
 		return request{path: "tab.take", args: fields{"tab": args[0]}}

@@ -4,6 +4,7 @@ import { show } from '../desk/dock/layout.ts';
 import { call } from '../desk/link/socket.ts';
 import type { Tab } from '../desk/link/types.ts';
 import { Ownership } from '../desk/live/Ownership.tsx';
+import { PickButton, Picks } from '../desk/live/Picks.tsx';
 import { Inbox } from '../desk/panes/Inbox.tsx';
 import { Toasts } from '../desk/shell/Toasts.tsx';
 import { StopAll, Working } from '../desk/shell/Working.tsx';
@@ -82,8 +83,12 @@ export function Overview() {
           )}
           {front && !location.search && (
             <section class="card stack">
-              <h2 class="clip">{t('panel.tab')}</h2>
+              <div class="line">
+                <h2 class="grow clip">{t('panel.tab')}</h2>
+                <PickButton tab={front} />
+              </div>
               <Ownership tab={front} />
+              <Picks tab={front} />
             </section>
           )}
           {workspaces.value?.map(({ id, name }) => {

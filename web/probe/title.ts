@@ -3,10 +3,11 @@ export function retitled(known = ''): Promise<string> {
   return new Promise((resolve) => {
     const observer = new MutationObserver(check);
     function check(): void {
-      if (document.title !== known) {
+      const title = document.title.slice(0, 400).toWellFormed(); // half of a pair would not come back as it went
+      if (title !== known) {
         observer.disconnect();
         removeEventListener('DOMContentLoaded', check);
-        resolve(document.title);
+        resolve(title);
       } else if (document.head) {
         observer.observe(document.head, { subtree: true, childList: true, characterData: true });
       }

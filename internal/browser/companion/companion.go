@@ -193,6 +193,13 @@ func (c *Companion) Claim(e target.EventAttachedToTarget) bool {
 	return true
 }
 
+// Page returns the session of a target that has been claimed, or nil.
+func (c *Companion) Page(id string) *cdp.Session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pages[id]
+}
+
 // Forget drops a target that has gone.
 func (c *Companion) Forget(session *cdp.Session) {
 	c.mu.Lock()

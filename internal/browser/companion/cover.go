@@ -65,9 +65,7 @@ func (c *Companion) Cover(ctx context.Context, tab Subject) (lift func()) {
 
 func (c *Companion) raise(ctx context.Context, tab Subject) (*cdp.Session, error) {
 	id, err := call[string](ctx, c.worker, "companion.cover.prepare", tab.Target)
-	c.mu.Lock()
-	cover := c.pages[id]
-	c.mu.Unlock()
+	cover := c.Page(id)
 	if cover == nil {
 		return nil, err
 	}

@@ -13,6 +13,8 @@ import (
 const (
 	// longestRelay bounds the events that wait for a page.
 	longestRelay = 4096
+	// mostInFlight is how many events are sent before one must have been taken, so that a stuck page fills the queue.
+	mostInFlight = 256
 	// relayPatience is how long an event waits for the page to take the one before it.
 	relayPatience = time.Second
 )
@@ -29,6 +31,7 @@ type relay struct {
 	// Only the pump touches these: the way that the last event took, and its answer.
 	channel channel
 	taken   <-chan struct{}
+	sent    int
 }
 
 // Relay queues events that have passed CheckEvents, and does not wait for the page.
@@ -121,8 +124,25 @@ func (p *Page) pump() {
 		if e.mayOpenList() && p.Trouble() == nil {
 			p.readyLists()
 		}
-		r.channel, r.taken = channels[e.Type], e.send(p.session).Done()
+		if r.sent++; r.sent%mostInFlight == 0 {
+			<-r.taken
+		}
+		r.channel, r.taken = channels[e.Type], p.pass(e)
 	}
+}
+
+// pass sends an event. A press is covered like an agent's, or the tab's window would take the keyboard from the Desk.
+func (p *Page) pass(e Event) (taken <-chan struct{}) {
+	if e.Type != "down" {
+		return e.send(p.session).Done()
+	}
+	lift := p.options.Cover(context.Background())
+	taken = e.send(p.session).Done()
+	go func() { // ends with the session at the latest
+		<-taken
+		lift()
+	}()
+	return taken
 }
 
 func (r *relay) next() (e Event, more bool) {

@@ -5,6 +5,9 @@ import type { Request, Result } from './types.ts';
 export const link = signal<'connecting' | 'ready' | 'dropped' | 'refused'>('connecting');
 
 const offline: Result<never> = { ok: false, error: { code: 'offline', message: '' } };
+const tooLarge: Result<never> = { ok: false, error: { code: 'too_large', message: '' } };
+/** The daemon's limit on a call's arguments. A larger message would end the connection. */
+const mostBytes = 1 << 20;
 
 type Listener = (result: Result) => void;
 const calls = new Map<number, Listener>();
@@ -14,6 +17,7 @@ let lastID = 0;
 
 export function call<T>(path: string, args: object = {}): Promise<Result<T>> {
   if (!send) return Promise.resolve(offline);
+  if (new Blob([JSON.stringify(args)]).size > mostBytes) return Promise.resolve(tooLarge);
   return new Promise((resolve) => {
     const id = ++lastID;
     calls.set(id, resolve as Listener);

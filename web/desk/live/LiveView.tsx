@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { show } from '../dock/layout.ts';
 import type { Tab, View } from '../link/types.ts';
 import { destination } from '../state/address.ts';
+import { status } from '../state/feeds.ts';
 import { isBlank, standingOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
@@ -15,6 +16,7 @@ import { PickButton, Picks } from './Picks.tsx';
 import { Screen } from './Screen.tsx';
 
 export const tabChoices = (tab: Tab): Choice[] => [
+  ...(status.value?.headless ? [] : [{ label: t('tab.window'), run: () => act('tab.show', { tab: tab.id }) }]),
   { label: t('pane.console'), run: () => show(`console:${tab.id}`) },
   { label: t('pane.network'), run: () => show(`network:${tab.id}`) },
   { label: t('tab.close'), run: () => act('tab.close', { tab: tab.id }) },

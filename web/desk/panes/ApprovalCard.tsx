@@ -15,7 +15,7 @@ import { ChevronDown } from '../vendor/icons.ts';
 const armAfter = 700;
 
 /** Is false for a moment after a card appears or changes its place, or the Desk comes forward. */
-function useArmed(place: string): boolean {
+export function useArmed(place: string): boolean {
   const armedAt = useSignal<string | undefined>(undefined);
   useLayoutEffect(() => {
     let timer: number | undefined;

@@ -6,7 +6,7 @@ import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { Dot, Empty, Loading, Scroll } from '../ui/parts.tsx';
 import { Check } from '../vendor/icons.ts';
-import { ApprovalCard } from './ApprovalCard.tsx';
+import { ApprovalCard, useArmed } from './ApprovalCard.tsx';
 
 /** Shows the inbox, and gives the keyboard to its first card. */
 export function focusInbox(): void {
@@ -14,7 +14,8 @@ export function focusInbox(): void {
   requestAnimationFrame(() => document.querySelector<HTMLElement>('.inbox .question')?.focus());
 }
 
-function Request({ tab }: { tab: Tab }) {
+function Request({ tab, place }: { tab: Tab; place: string }) {
+  const armed = useArmed(place);
   const title = t('ask.help', { who: tab.asker ?? '' });
   return (
     <article class="card stack question" tabIndex={-1} aria-label={title}>
@@ -27,7 +28,7 @@ function Request({ tab }: { tab: Tab }) {
         {t('tab.show', { title: titleOf(tab) })}
       </button>
       <div class="actions">
-        <button type="button" class="primary" onClick={() => act('tab.return', { tab: tab.id })}>
+        <button type="button" class="primary" disabled={!armed} onClick={() => act('tab.return', { tab: tab.id })}>
           {t('tab.return')}
         </button>
       </div>
@@ -45,15 +46,15 @@ export function Inbox() {
         {t('inbox.none.hint')}
       </Empty>
     );
-  const ids = list.map(({ id }) => id);
+  const ids = [...list, ...requests.value].map(({ id }) => id);
   return (
     <Scroll label={t('pane.inbox')}>
       <div class="inbox stack">
         {list.map((approval, at) => (
           <ApprovalCard key={approval.id} approval={approval} place={ids.slice(0, at).join()} />
         ))}
-        {requests.value.map((tab) => (
-          <Request key={tab.id} tab={tab} />
+        {requests.value.map((tab, at) => (
+          <Request key={tab.id} tab={tab} place={ids.slice(0, list.length + at).join()} />
         ))}
       </div>
     </Scroll>

@@ -24,7 +24,7 @@ export const hostOf = (origin: string) => origin.replace(/^https:\/\//, '');
 export function standingOf(tab: Tab): Standing {
   if (tab.message) return 'paused';
   if (!tab.owner.client) return tab.owner.name ? 'person' : 'free';
-  if (tab.paused || status.value?.stopped) return 'paused';
+  if (tab.paused || tab.picking || status.value?.stopped) return 'paused';
   return tab.free ? 'free' : 'agent';
 }
 

@@ -18,6 +18,7 @@ export function dismiss(toast: Toast): void {
 }
 
 export function inWords(failure: Failure | undefined): Toast {
+  if (failure?.code === 'too_large') return { text: t('link.large') };
   return !failure || failure.code === 'offline'
     ? { text: t('link.offline') }
     : { text: failure.message, next: failure.next };
