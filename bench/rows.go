@@ -107,6 +107,10 @@ var rows = []row{
 		{"Idle with a Desk open: the daemon's share of a core", percent, 1},
 		{"The same with the browsers, the Desk's included", percent, 0},
 	}},
+	{name: "window", runs: 15, daemon: true, person: true, served: measureWindow, metrics: []metric{
+		{"An agent's click in a window that lacks the focus", millis, 0},
+		{"The same in a window that has it", millis, 0},
+	}},
 	{name: "keys", runs: 3, daemon: true, person: true, served: measureKeys, metrics: []metric{
 		{"Keys lost while an agent opens a workspace's first window", keys, 0},
 		{"Keys lost while it clicks", keys, nothing},
