@@ -1,19 +1,19 @@
 import { useSignal, useSignalEffect } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
-import { show } from '../desk/dock/layout.ts';
 import { call } from '../desk/link/socket.ts';
 import type { Tab } from '../desk/link/types.ts';
 import { Ownership } from '../desk/live/Ownership.tsx';
 import { PickButton, Picks } from '../desk/live/Picks.tsx';
 import { Inbox } from '../desk/panes/Inbox.tsx';
+import { TabButton } from '../desk/panes/TabButton.tsx';
 import { Toasts } from '../desk/shell/Toasts.tsx';
 import { StopAll, Working } from '../desk/shell/Working.tsx';
 import { feed, tabs, workspaces } from '../desk/state/feeds.ts';
-import { findTab, standingOf, titleOf, waiting } from '../desk/state/tabs.ts';
+import { findTab, waiting } from '../desk/state/tabs.ts';
 import { act } from '../desk/state/toasts.ts';
 import { t } from '../desk/text/text.ts';
 import { confirmLoss, modal } from '../desk/ui/Modal.tsx';
-import { Dot, Scroll } from '../desk/ui/parts.tsx';
+import { Scroll } from '../desk/ui/parts.tsx';
 import { type Marks, place } from './marks.ts';
 
 const marks = feed<Marks>('tab.marks', undefined);
@@ -38,26 +38,6 @@ function useFront(): Tab | undefined {
     });
   });
   return findTab(id.value);
-}
-
-function TabItem({ tab, front }: { tab: Tab; front: boolean }) {
-  const standing = standingOf(tab);
-  return (
-    <li class="item">
-      <button
-        type="button"
-        class="quiet grow"
-        title={tab.url}
-        aria-current={front}
-        onClick={() => show(`tab:${tab.id}`)}
-      >
-        <Dot standing={standing} />
-        <bdi class="grow clip">{titleOf(tab)}</bdi>{' '}
-        {standing === 'agent' && <span class="owner agent clip">{tab.owner.client}</span>}
-        {standing === 'paused' && <span class="owner paused">{t('paused')}</span>}
-      </button>
-    </li>
-  );
 }
 
 const endSession = () =>
@@ -99,7 +79,9 @@ export function Overview() {
                   <h2 class="clip">{name}</h2>
                   <ul>
                     {own.map((tab) => (
-                      <TabItem key={tab.id} tab={tab} front={tab === front} />
+                      <li key={tab.id} class="item">
+                        <TabButton tab={tab} current={tab === front} />
+                      </li>
                     ))}
                   </ul>
                 </section>

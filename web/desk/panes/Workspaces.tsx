@@ -3,33 +3,21 @@ import { current, show } from '../dock/layout.ts';
 import { plainPanes } from '../dock/panes.tsx';
 import type { Tab, Workspace } from '../link/types.ts';
 import { tabs, workspaces } from '../state/feeds.ts';
-import { openTab, standingOf, titleOf } from '../state/tabs.ts';
+import { openTab, titleOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { Icon, IconButton } from '../ui/Icon.tsx';
 import { Menu } from '../ui/Menu.tsx';
-import { Dot } from '../ui/parts.tsx';
 import { ChevronDown, ChevronRight, Ellipsis, Lock, Plus, X } from '../vendor/icons.ts';
+import { TabButton } from './TabButton.tsx';
 import { nameWorkspace, workspaceChoices } from './WorkspaceForms.tsx';
 
 const places = ['clients', 'sites', 'usage', 'capabilities', 'diagnostics', 'settings'] as const;
 
 function TabItem({ tab }: { tab: Tab }) {
-  const standing = standingOf(tab);
   return (
     <li class="item nested">
-      <button
-        type="button"
-        class="quiet grow"
-        title={tab.url}
-        aria-current={current.value === `tab:${tab.id}`}
-        onClick={() => show(`tab:${tab.id}`)}
-      >
-        <Dot standing={standing} />
-        <bdi class="grow clip">{titleOf(tab)}</bdi>{' '}
-        {standing === 'agent' && <span class="owner agent clip">{tab.owner.client}</span>}
-        {standing === 'paused' && <span class="owner paused">{t('paused')}</span>}
-      </button>
+      <TabButton tab={tab} current={current.value === `tab:${tab.id}`} />
       <span class="tools">
         <IconButton
           of={X}
