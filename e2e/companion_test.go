@@ -55,6 +55,7 @@ func TestTheCompanionShowsWhoHasEachTab(t *testing.T) {
 	o.choose(sidePanel, "Stop all")
 	o.sees(sidePanel, "All agents stopped")
 	s.refused("stopped", "snapshot", nil)
+	o.badge("II")
 	o.choose(sidePanel, "Resume")
 	o.sees(sidePanel, "Stop all")
 

@@ -51,6 +51,7 @@ var hiddenTexts = []specimen{
 	{"scaled to nothing", styled("transform:scale(0)")},
 	{"scaled down", styled("scale:.05")},
 	{"squashed", styled("transform:scaleX(.02)")},
+	{"squashed, but over a pixel wide", styled("transform:scaleX(.02);font-family:monospace;font-size:16px")},
 	{"zoomed down", styled("zoom:.05")},
 	{"edge on", styled("transform:rotateX(90deg)")},
 	{"back face", styled("transform:rotateY(180deg);backface-visibility:hidden")},

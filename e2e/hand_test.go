@@ -218,6 +218,15 @@ func TestAPauseLastsWhileThePersonIsBusy(t *testing.T) {
 	})
 }
 
+func TestAPageCannotKeepAPauseUpByPrinting(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	sc.show(s, web.page(`<iframe id="f"></iframe><script>onclick = () => { const w = f.contentWindow; w.onbeforeprint = () => { report('printing'); f.remove() }; w.print() }</script>`))
+	sc.do("mousemove 600 500 click 1")
+	web.await("printing")
+	d.awaitPause(false)
+}
+
 func TestAPauseLastsWhileThePersonPrints(t *testing.T) {
 	d, sc := startOnScreen(t)
 	s, web := d.agent("ann"), newSite(t)

@@ -90,6 +90,19 @@ func TestAnAgentLeavesTheKeyboardWhereItIs(t *testing.T) {
 	d.run("log").lacks("tab.pause")
 }
 
+func TestAnAgentsWindowOpensBehind(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	sitAtEditor(d, sc, web)
+	const under = "mousemove 600 400 getmouselocation"
+	editor := sc.says(under)
+	s.open(web.page("Hello"))
+	eventually(t, "the editor is on top", func() bool { return sc.says(under) == editor })
+	sc.face("Test page")
+	sc.do("mousemove 600 400 click 1 key a")
+	d.awaitPause(true)
+}
+
 func TestAnAgentMayBeLetTakeTheKeyboard(t *testing.T) {
 	d, sc, web := newDesk(t, "take_keyboard = true\n"), newScreen(t), newSite(t)
 	d.env = append(d.env, "DISPLAY="+sc.display)

@@ -52,6 +52,7 @@ func TestAQuestionRaisesASystemNotification(t *testing.T) {
 		eventually(t, "the desktop shows "+text, func() bool { return strings.Contains(service.shown.String(), text) })
 	}
 	d.run()
+	d.run("tabs", "open", "about:blank")
 	x.awaitActive("the person's tab is in front", func(window string) bool { return len(x.desks()) == 1 && !isDesk(window) })
 
 	s := d.agent("ann")

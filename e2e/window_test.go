@@ -26,6 +26,8 @@ func TestTheDeskHasAWindowOfItsOwn(t *testing.T) {
 	if tabs := d.run("tabs").has("about:blank").lacks("127.0.0.1").text; strings.Count(strings.TrimSpace(tabs), "\n") != 1 {
 		t.Errorf("want one tab:\n%s", tabs)
 	}
+	x.awaitActive("the Desk is in front", isDesk)
+	d.run("tabs", "open", "about:blank")
 	x.awaitActive("the person's tab is in front", func(window string) bool { return len(x.desks()) == 1 && !isDesk(window) })
 	d.run("desk")
 	x.awaitActive("the Desk is in front, and has one window", isDesk)

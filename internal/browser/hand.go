@@ -59,7 +59,7 @@ func (s *Service) touched(t *tab, steers bool) {
 }
 
 func (s *Service) resumeIfLeft(t *tab) {
-	holding, travelling := t.page.Holding(), t.page.Travelling()
+	holding, travelling, printing := t.page.Holding(), t.page.Travelling(), t.page.Printing()
 	p := &t.pause
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -72,6 +72,9 @@ func (s *Service) resumeIfLeft(t *tab) {
 		p.timer.Reset(recheckEvery)
 	case since < pauseLasts:
 		p.timer.Reset(pauseLasts - since)
+	case printing:
+		p.steering = false
+		p.timer.Reset(recheckEvery)
 	default:
 		p.timer, p.steering = nil, false
 		s.board.SetPaused(t.id, false)

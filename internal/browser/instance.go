@@ -14,6 +14,7 @@ import (
 
 	cdbrowser "github.com/chromedp/cdproto/browser"
 	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/cdp"
@@ -50,7 +51,7 @@ type instance struct {
 	placards  map[*space]*tab
 	adopted   map[string]bool // the targets that have been agents' tabs
 	fetching  map[string]download
-	// profileContext is the host's own context, once a tab has been in it.
+	// profileContext is the host's own context. An older browser does not name it until a tab has been in it.
 	profileContext proto.BrowserContextID
 	// native has the contexts whose downloads are left to the browser.
 	native []proto.BrowserContextID
@@ -109,6 +110,7 @@ func (s *Service) start(ctx context.Context, host *space) (*instance, error) {
 
 	s.watchTargets(in)
 	version := cdp.Send(in.session, cdbrowser.GetVersion, cdp.None)
+	contexts := cdp.Send(in.session, target.GetBrowserContexts, cdp.None)
 	// Without its gate the browser must not be used, so each of these is checked.
 	for _, step := range []cdp.Pending[cdp.Nothing]{s.openGate(in), s.watchDownloads(in), page.AutoAttach(in.session, "page")} {
 		if _, err = step.Wait(ctx); err != nil {
@@ -124,10 +126,11 @@ func (s *Service) start(ctx context.Context, host *space) (*instance, error) {
 		in.companion.Load(profile.Dir)
 	}
 	info, _ := version.Wait(ctx) // answered before the steps above were
+	own, _ := contexts.Wait(ctx)
 	slog.Debug("a browser has started", "workspace", host.id, "product", info.Product, "pid", process.PID())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in.product, host.instance = info.Product, in
+	in.product, in.profileContext, host.instance = info.Product, own.DefaultBrowserContextID, in
 	return in, nil
 }
 

@@ -41,6 +41,7 @@ func (s *Service) listMarks(context.Context, *capability.Call, struct{}) (capabi
 	for _, t := range s.allTabs() {
 		on, _ := s.board.Surface(t.id)
 		on.Calls, on.MustLook = 0, false // they change at each call, and nothing shows them
+		on.Paused = on.Paused || s.broker.Stopped() || s.picks.picking(t)
 		m := mark{Surface: on, Target: t.target, Current: on.Owner.Client != "" && s.board.Current(on.Owner) == t.id}
 		if p := s.pleaOf(t); p != nil {
 			m.Asker = p.worker.Client

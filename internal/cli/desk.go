@@ -37,7 +37,10 @@ func begin(cmd *cobra.Command, _ []string) error {
 	if err := (request{path: "desk.show"}).tell(cmd); err != nil {
 		return err
 	}
-	_, err := request{path: "tab.open"}.send(cmd.Context(), nil)
+	if _, err := (request{path: "tab.open"}).send(cmd.Context(), nil); err != nil {
+		return err
+	}
+	_, err := request{path: "desk.show"}.send(cmd.Context(), nil) // that tab's window has come over it
 	return err
 }
 

@@ -14,7 +14,7 @@ import { act } from '../desk/state/toasts.ts';
 import { t } from '../desk/text/text.ts';
 import { confirmLoss, modal } from '../desk/ui/Modal.tsx';
 import { Scroll } from '../desk/ui/parts.tsx';
-import { type Marks, place } from './marks.ts';
+import { latest, type Marks, place } from './marks.ts';
 
 const marks = feed<Marks>('tab.marks', undefined);
 
@@ -32,9 +32,7 @@ function useFront(): Tab | undefined {
   useSignalEffect(() => {
     void switches.value;
     Promise.all([place(marks.value?.tabs ?? []), chrome.windows.getCurrent()]).then(([placed, window]) => {
-      const here = placed.filter(({ tab, console }) => tab.windowId === window.id && !console);
-      const latest = here.toSorted((a, b) => b.tab.lastAccessed - a.tab.lastAccessed)[0];
-      id.value = (here.find(({ tab }) => tab.active) ?? latest)?.mark?.id;
+      id.value = latest(placed, window.id)?.mark?.id;
     });
   });
   return findTab(id.value);

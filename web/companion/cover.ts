@@ -1,6 +1,6 @@
 // Which tab is in front. A window that agents work in has a pinned console tab, which stands in
 // for an agent's tab during a press (see Cover in internal/browser/companion).
-import { consoleAddress, isAgents, type Placed, place, waits } from './marks.ts';
+import { consoleAddress, isAgents, latest, type Placed, place, waits } from './marks.ts';
 import { inTurn } from './turns.ts';
 
 /** Is set from before a press until after it, with the tabs to swap if there is need. */
@@ -9,6 +9,8 @@ let press: { tab?: number; console?: number } | undefined;
 const furnished = new Set<number>();
 /** The tabs that were their workers' current ones when last looked at. */
 let current = new Set<number>();
+/** The tab that was in front in each window when last looked at. */
+let fronts: Placed[] = [];
 
 export const pressing = () => press !== undefined;
 
@@ -39,16 +41,32 @@ async function follow(placed: Placed[]): Promise<void> {
   }
 }
 
+/** When a tab closes, Chromium may put the console in front, which was last there for a press. */
+async function stepBack(placed: Placed[]): Promise<void> {
+  const gone = fronts.filter(({ id }) => !placed.some((other) => other.id === id));
+  fronts = placed.filter(({ tab }) => tab.active);
+  for (const { tab } of fronts.filter(({ console }) => console)) {
+    if (!gone.some((other) => other.tab.windowId === tab.windowId)) continue;
+    const next = latest(placed, tab.windowId);
+    if (next) await chrome.tabs.update(next.id, { active: true });
+  }
+}
+
 /** Gives agents' windows their console, and takes it from those that they have left. An isolated server's stays. */
 export async function tendConsoles(placed: Placed[], isolated: boolean): Promise<void> {
+  await stepBack(placed);
   await follow(placed);
-  for (const { id: windowId = 0 } of await chrome.windows.getAll({ windowTypes: ['normal'] })) {
+  for (const { id: windowId = 0, focused } of await chrome.windows.getAll({ windowTypes: ['normal'] })) {
     const here = placed.filter(({ tab }) => tab.windowId === windowId);
     const console = here.find((other) => other.console);
     const worked = here.some(({ mark }) => isAgents(mark) || mark?.asker);
-    if (worked && !furnished.has(windowId)) await openConsole(windowId);
-    // A tab without a mark is about to get one.
-    else if (!worked && !isolated && console && here.every((other) => other.console || other.mark)) {
+    if (worked && !furnished.has(windowId)) {
+      // An agent's new window has opened over the one that has the keyboard. An isolated server's is all that there is to see.
+      if (!isolated && !focused && here.every(({ mark }) => !mark || isAgents(mark)))
+        await chrome.windows.update(windowId, { focused: false });
+      await openConsole(windowId);
+    } else if (!worked && !isolated && console && here.every((other) => other.console || other.mark)) {
+      // A tab without a mark would have been about to get one.
       furnished.delete(windowId);
       await chrome.tabs.remove(console.id);
     }

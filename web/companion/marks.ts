@@ -40,6 +40,12 @@ export async function place(marks: Mark[]): Promise<Placed[]> {
   });
 }
 
+/** Returns the tab of a window, its console apart, that was in front most lately. */
+export const latest = (placed: Placed[], windowId: number | undefined): Placed | undefined =>
+  placed
+    .filter(({ tab, console }) => tab.windowId === windowId && !console)
+    .toSorted((a, b) => Number(b.tab.active) - Number(a.tab.active) || b.tab.lastAccessed - a.tab.lastAccessed)[0];
+
 export const isAgents = (mark: Mark | undefined) => !!mark?.owner.client && !mark.free;
 
 /** Is true while an agent waits for the person to be done with its tab. */

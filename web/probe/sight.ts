@@ -64,6 +64,14 @@ function samples(box: Rect): Point[] {
 const hides = (covers: Rect[], box: Rect): boolean =>
   covers.length > 0 && samples(box).every((point) => covers.some((cover) => holds(cover, point)));
 
+/** The least room, in square pixels, in which a letter can be made out. One of the smallest font has about twice that. */
+const SMALLEST_LETTER = 5;
+
+function squashed(text: string, boxes: Rect[]): boolean {
+  const fits = boxes.reduce((room, box) => room + area(box), 0) / SMALLEST_LETTER;
+  return fits < text.length && fits < (text.match(/[\p{L}\p{N}]/gu)?.length ?? 0);
+}
+
 export class Sight {
   /** `overlays` are solid boxes of outer frames that lie over this one. */
   constructor(
@@ -97,7 +105,7 @@ export class Sight {
   }
 
   /** Judges the style in which a run is written. */
-  ink({ place, style, boxes, sequence }: Run): Unseen | undefined {
+  ink({ place, style, text, node, boxes, sequence }: Run): Unseen | undefined {
     if (style.visibility !== 'visible') return 'visibility is hidden';
     const opacity = style === place.style ? place.opacity : place.opacity * Number(style.opacity);
     if (opacity < FAINT) return 'transparent';
@@ -105,7 +113,8 @@ export class Sight {
     const svg = place.el instanceof SVGElement; // scaled by its viewBox, so only its boxes tell
     if (
       (size < SMALLEST_FONT && !svg && !boxes.some((box) => height(box) >= 2 * SMALLEST_FONT && size > 1)) ||
-      !boxes.some((box) => height(box) >= SMALLEST_FONT && width(box) >= 1)
+      !boxes.some((box) => height(box) >= SMALLEST_FONT && width(box) >= 1) ||
+      (node && squashed(text, boxes))
     )
       return 'too small';
     if (place.blur > size / 4) return 'blurred';

@@ -71,6 +71,7 @@ var allowed = map[string]bool{
 	"Target.createBrowserContext":  true,
 	"Target.disposeBrowserContext": true,
 	"Target.createTarget":          true,
+	"Target.getBrowserContexts":    true,
 	"Target.getTargetInfo":         true,
 	"Target.getTargets":            true,
 	"Target.setAutoAttach":         true,

@@ -21,12 +21,10 @@ const (
 	// Their release goes unseen when another window takes the input.
 	keyLimit  = 5 * time.Second
 	holdLimit = time.Minute
-	// printLimit is longer, since the end of printing goes unseen only when its frame is removed.
-	printLimit = 10 * time.Minute
 )
 
-// What the person holds while they choose a file, or have the print dialog open.
-const chooser, printer = "chooser", "printer"
+// chooser is what the person holds while they choose a file.
+const chooser = "chooser"
 
 // An echo is input of an agent's that the probe has yet to report.
 type echo struct {
@@ -41,6 +39,8 @@ type hand struct {
 	echoes []*echo
 	// holding has when each key or button that the person holds stops counting.
 	holding map[string]time.Time
+	// printing is the document whose print dialog is open. If it goes, the end of that is not heard.
+	printing *document
 	// scripted is when a script last asked for a step through the tab's history.
 	scripted time.Time
 	// asking has the documents that have asked for a permission since a reply last told of that.
@@ -81,9 +81,9 @@ func (h *hand) hear(report string) bool {
 		h.echoes = slices.Delete(h.echoes, at, at+1)
 		return false
 	}
-	// The page gets no input while either is open.
+	// The page gets no input while a chooser or the print dialog is open.
 	delete(h.holding, chooser)
-	delete(h.holding, printer)
+	h.printing = nil
 	if what != "" {
 		h.holding[what] = time.Now().Add(map[bool]time.Duration{true: keyLimit, false: holdLimit}[kind == "key"])
 	}
@@ -96,21 +96,37 @@ func (p *Page) hearLocked(s *cdp.Session, e runtime.EventBindingCalled) bool {
 	case "traverse":
 		return p.mayBeButtonLocked()
 	case "printing":
-		p.hand.holding[printer] = time.Now().Add(printLimit)
+		p.hand.printing = p.speakerLocked(s, e)
 	case "printed":
-		delete(p.hand.holding, printer)
+		p.hand.printing = nil
 	case "asks history":
 		p.hand.scripted = time.Now()
 	case "asks permission":
-		for _, f := range p.frames {
-			if d := f.doc; d != nil && d.session == s && d.context == e.ExecutionContextID && !slices.Contains(p.hand.asking, d) {
-				p.hand.asking = append(p.hand.asking, d)
-			}
+		if d := p.speakerLocked(s, e); d != nil && !slices.Contains(p.hand.asking, d) {
+			p.hand.asking = append(p.hand.asking, d)
 		}
 	default:
 		return p.hand.hear(e.Payload)
 	}
 	return false
+}
+
+// speakerLocked returns the document that a report came from, or nil.
+func (p *Page) speakerLocked(s *cdp.Session, e runtime.EventBindingCalled) *document {
+	for _, f := range p.frames {
+		if d := f.doc; d != nil && d.session == s && d.context == e.ExecutionContextID {
+			return d
+		}
+	}
+	return nil
+}
+
+// Printing reports whether a print dialog is open. A script can open one, so it is no sign of the person's will.
+func (p *Page) Printing() bool {
+	return locked(p, func() bool {
+		d := p.hand.printing
+		return d != nil && p.frames[d.frame] != nil && p.frames[d.frame].doc == d
+	})
 }
 
 func (p *Page) watchHand(s *cdp.Session) {
