@@ -165,6 +165,7 @@ func TestTheTableHasEveryCapability(t *testing.T) {
 	for _, c := range everyCapability {
 		delete(missing, c.path)
 	}
+	delete(missing, "session.close") // a daemon has none; TestTheIsolatedConsole has its refusal
 	if len(missing) > 0 {
 		t.Errorf("everyCapability lacks %v", slices.Sorted(maps.Keys(missing)))
 	}
