@@ -39,7 +39,10 @@ func callCommand() *cobra.Command {
 				err = printJSON(cmd.OutOrStdout(), result)
 			} else {
 				if result.Image != nil {
-					result.Text += "\nthe picture is not shown here: pass save_as, or --json"
+					result.Text += "\nthe picture is not shown here: pass --json"
+					if strings.HasSuffix(words[0], "screenshot") {
+						result.Text += ", or save_as"
+					}
 				}
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), result.Text)
 			}
