@@ -1,5 +1,4 @@
 // Turns a walk into evidence: a tree of what a person can see. Cohelm puts it into words.
-import { computeAccessibleName } from 'dom-accessibility-api';
 import { isClickable } from './clickable';
 import type { Colour } from './colour';
 import {
@@ -18,6 +17,7 @@ import {
 import { type FrameView, frameView } from './frames';
 import { area, height, type Rect, width } from './geometry';
 import { type Mark, markOf } from './identity';
+import { accessibleName } from './name';
 import { isSecretText } from './secrets';
 import type { Reading, Run, Sight, Unseen } from './sight';
 import { noteBox } from './stillness';
@@ -249,17 +249,12 @@ export class Composer {
     return isBlock(visit) ? [{ kind: 'block', children: [item] }] : [item];
   }
 
-  private legible({ place }: Visit, style: CSSStyleDeclaration): boolean {
-    const unseen = this.sight.ink({ place, style, text: '', boxes: [place.box], sequence: Number.POSITIVE_INFINITY });
-    return !unseen && Number.parseFloat(style.textIndent) > -width(place.box);
-  }
-
   private fieldText(visit: Visit): string {
     const { el, style } = visit.place;
     const text = isButtonInput(el) ? el.value || { submit: 'Submit', reset: 'Reset' }[el.type] || '' : fieldValue(el);
     const drawnElsewhere =
       el.matches('[type=color], [type=range], [type=file]') || (el.matches('select') && style.opacity === '0');
-    if (!text || drawnElsewhere || this.legible(visit, style)) return text;
+    if (!text || drawnElsewhere || this.sight.lettered(visit.place, style)) return text;
     this.unseen++;
     return '';
   }
@@ -267,7 +262,7 @@ export class Composer {
   private placeholder(visit: Visit): string {
     const { el } = visit.place;
     const text = isField(el) ? squeeze(el.getAttribute('placeholder') ?? '') : '';
-    if (!text || this.legible(visit, getComputedStyle(el, '::placeholder'))) return text;
+    if (!text || this.sight.lettered(visit.place, getComputedStyle(el, '::placeholder'))) return text;
     this.unseen++;
     return '';
   }
@@ -298,7 +293,7 @@ export class Composer {
         (e.localName === 'title' ? e.textContent : ''));
     const name = this.options.strict
       ? ''
-      : squeeze(computeAccessibleName(el) || hint(el) || (fromContent && hint(inner())) || '');
+      : squeeze(accessibleName(el) || hint(el) || (fromContent && hint(inner())) || '');
     // A placeholder that could be read would have been the name already.
     const unreadable = isField(el) && !hint(el) && name === squeeze(el.getAttribute('placeholder') ?? '');
     if (WORDS.test(name) && !unreadable) Object.assign(item, { name: cut(name, INFERRED_LIMIT), inferred: true });
@@ -399,7 +394,7 @@ function foldsText({ place: { el, style }, children }: Visit): boolean {
   return !children.length && (el.localName === 'canvas' || style.contentVisibility === 'hidden') && worded(el);
 }
 
-const bordered = ({ place }: Visit) => Number.parseFloat(place.style.borderTopWidth) > 0;
+export const bordered = ({ place }: Visit) => Number.parseFloat(place.style.borderTopWidth) > 0;
 
 function isTable(el: Element, role: string): boolean {
   if (/^(table|grid|treegrid)$/.test(role)) return true;

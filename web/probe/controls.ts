@@ -120,11 +120,12 @@ export const shownOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
 
 /** The value of a form field or slider as a person reads it. Secrets have none. */
 export function fieldValue(el: Element): string {
+  if (isSecret(el)) return '';
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(optionLabel).join(', ');
   if (!isField(el)) return /^-?[\d.]{1,20}$/.exec(el.getAttribute('aria-valuenow') ?? '')?.[0] ?? '';
   if (el instanceof HTMLInputElement && el.type === 'file')
     return [...(el.files ?? [])].map((file) => file.name).join(', ');
-  return isSecret(el) || isButtonInput(el) || isChecked(el) !== undefined ? '' : el.value;
+  return isButtonInput(el) || isChecked(el) !== undefined ? '' : el.value;
 }
 
 export function statesOf(el: Element): string[] {

@@ -40,6 +40,7 @@ export function field(id: number): Field {
   const common = {
     suggests: el.ariaExpanded === 'true',
     readOnly: isReadOnly(el),
+    secret: isSecret(el),
     focused: !!active && within(active, el),
   };
   const checked = isChecked(el);
@@ -61,7 +62,6 @@ export function field(id: number): Field {
     kind,
     type: el.type,
     value: el.value,
-    secret: isSecret(el),
     maxLength: el.type === 'number' ? -1 : el.maxLength,
   };
 }

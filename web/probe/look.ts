@@ -4,6 +4,7 @@ import { nextChunk, sectionOf } from './choose';
 import type { Colour } from './colour';
 import { Composer, type Item } from './compose';
 import { complaint } from './controls';
+import { ownerOf } from './frames';
 import { boxOf, EVERYWHERE, height, type Rect, rect, shows, textBoxes } from './geometry';
 import { pageLocked, rootPlace } from './place';
 import { Scene } from './scene';
@@ -18,6 +19,7 @@ import { customElementsMet, selectAll, watch } from './watch';
 export interface LookRequest {
   page?: boolean;
   root?: number;
+  frame?: string;
   section?: boolean;
   query?: string;
   controls?: boolean;
@@ -25,8 +27,11 @@ export interface LookRequest {
   strict?: boolean;
   boxes?: boolean;
   full?: boolean;
-  outer?: { view: Rect; overlays: Rect[]; clip: Rect; covers: Rect[]; backdrop: Colour | null };
+  outer?: Outer;
 }
+
+/** How this frame shows in the page around it. The top frame has none. */
+export type Outer = { view: Rect; overlays: Rect[]; clip: Rect; covers: Rect[]; backdrop: Colour | null } | undefined;
 
 const WHITE: Colour = [255, 255, 255, 1];
 const DARK: Colour = [18, 18, 18, 1];
@@ -40,7 +45,7 @@ const EVERY_HOST = 1500;
 /** The size that each element had when the browser last said that it hosts no closed shadow root. */
 const cleared = new WeakMap<Element, number>();
 
-function canvasColour(outer: LookRequest['outer']): Colour | null {
+function canvasColour(outer: Outer): Colour | null {
   const declared = getComputedStyle(document.documentElement).colorScheme;
   const scheme =
     declared === 'normal'
@@ -67,7 +72,7 @@ function bandsOf(nodes: Node[]): Rect[] {
 }
 
 /** Walks the viewport, or the given subtrees and whatever lies over or under them. */
-export function survey(roots: Node[] | undefined, outer?: LookRequest['outer']): { walk: Walk; sight: Sight } {
+export function survey(roots: Node[] | undefined, outer?: Outer): { walk: Walk; sight: Sight } {
   const root = rootPlace(outer?.view ?? EVERYWHERE, outer?.clip ?? EVERYWHERE);
   const scene = new Scene(canvasColour(outer));
   for (const cover of outer?.covers ?? []) scene.addCover(cover, root.fixed);
@@ -130,11 +135,16 @@ export function viewState() {
   };
 }
 
+function startOf({ frame, root }: LookRequest): Element | null | undefined {
+  if (frame) return ownerOf(frame);
+  return root ? elementOf(root) : document.documentElement;
+}
+
 /** Returns the evidence as JSON, then the elements that Cohelm should check for closed shadow roots. */
 export function look(request: LookRequest): [string, ...Element[]] {
   watch(document);
   const facts = { url: location.href, title: document.title, secrets: secretValues(), view: viewState() };
-  const start = request.root ? elementOf(request.root) : (document.documentElement as Element | null);
+  const start = startOf(request);
   const after = request.resume && !request.query ? nodeOf(request.resume) : undefined;
   if (!start || (request.resume && !request.query && !after))
     return [JSON.stringify({ ...facts, gone: !!(request.root || request.resume) })];

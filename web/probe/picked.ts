@@ -1,10 +1,12 @@
 // Describes a picked element: where it is, how it looks and is written, and what stands beside it.
-import { computeAccessibleName, getRole } from 'dom-accessibility-api';
+import { getRole } from 'dom-accessibility-api';
 import { roleOf } from './controls';
 import { type Mark, markOf } from './identity';
 import { Legible } from './legible';
+import type { Outer } from './look';
 import { markup } from './markup';
-import { closest, cut, elementOf, elementsIn, idOf, parentOf, SILENT, squeeze } from './tree';
+import { accessibleName } from './name';
+import { closest, cut, elementOf, elementsIn, idOf, parentOf, SILENT } from './tree';
 
 /** Mirrors page.facts in Go. */
 interface Facts {
@@ -71,12 +73,22 @@ function neighboursOf(el: Element): Facts['neighbours'] {
 }
 
 /** `known` are the secrets that Cohelm has met. Of a selection's element, `brief` leaves out what is not its place. */
-export function picked({ id, known, brief }: { id: number; known: string[]; brief: boolean }): Facts {
+export function picked({
+  id,
+  known,
+  brief,
+  outer,
+}: {
+  id: number;
+  known: string[];
+  brief: boolean;
+  outer: Outer;
+}): Facts {
   const el = elementOf(id);
   if (!el) return { gone: true };
   const place = { selector: selectorOf(el), mark: markOf(el) };
   if (brief) return { ...place, tag: el.localName, link: linkOf(el) };
-  const legible = new Legible(el, known);
+  const legible = new Legible(el, known, outer);
   if (legible.holdsSecret()) return { ...place, secret: true };
   const style = getComputedStyle(el);
   return {
@@ -84,7 +96,7 @@ export function picked({ id, known, brief }: { id: number; known: string[]; brie
     tag: el.localName,
     classes: [...el.classList].slice(0, 20).map((name) => cut(name, 60)),
     role: cut(roleOf(el) || getRole(el) || '', 30),
-    name: cut(squeeze(computeAccessibleName(el)), 60),
+    name: cut(accessibleName(el), 60),
     link: linkOf(el),
     styles: STYLES.map((name) => [name, style.getPropertyValue(name)] as const)
       .filter(([, value]) => value && !UNSET.test(value))

@@ -22,16 +22,24 @@ function looksLikeCard(value: string): boolean {
   return /^[2-6]\d{14,15}$/.test(digits) && passesLuhn(digits);
 }
 
+/** Whether the element's text is drawn as dots. */
+export const isMasked = (el: Element): boolean =>
+  getComputedStyle(el).getPropertyValue('-webkit-text-security') !== 'none';
+
+const takesText = (el: Element): el is HTMLInputElement | HTMLTextAreaElement =>
+  el instanceof HTMLTextAreaElement || (el instanceof HTMLInputElement && TEXTUAL.test(el.type));
+
 /** Whether a field holds a password or card. Once it has, it stays so: "show password" changes only its type. */
 export function isSecret(el: Element): boolean {
-  if (!(el instanceof HTMLInputElement) || !TEXTUAL.test(el.type)) return false;
+  const list = el instanceof HTMLSelectElement; // a card's month and year often are
+  if (!list && !takesText(el)) return false;
   const declared =
     el.type === 'password' ||
     AUTOCOMPLETE.test(el.getAttribute('autocomplete') ?? '') ||
-    NAME.test(`${el.name} ${el.id}`) ||
-    getComputedStyle(el).getPropertyValue('-webkit-text-security') !== 'none';
+    (!list && NAME.test(`${el.name} ${el.id}`)) ||
+    isMasked(el);
   if (declared && el.isConnected) secretFields.add(el);
-  return secretFields.has(el) || values.has(el.value) || looksLikeCard(el.value);
+  return secretFields.has(el) || (!list && (values.has(el.value) || looksLikeCard(el.value)));
 }
 
 /** Remembers password fields that the page reveals or replaces before anyone has looked. */
@@ -42,13 +50,14 @@ export function watchPasswords(): void {
   }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 }
 
-const inputs = (): HTMLInputElement[] =>
-  knownRoots().flatMap((root) => [...selectAll<HTMLInputElement>(root, 'input')]);
+type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** The values now in secret fields. */
+const fields = (): Field[] => knownRoots().flatMap((root) => [...selectAll<Field>(root, 'input, textarea, select')]);
+
+/** The values now in secret fields. A list's is one of a few that the page shows anyway, and is no secret elsewhere. */
 export function secretValues(): string[] {
-  const found = inputs()
-    .filter((el) => el.value && isSecret(el))
+  const found = fields()
+    .filter((el) => takesText(el) && el.value && isSecret(el))
     .map((el) => el.value);
   for (const value of found) if (value.length >= 3 && values.size < 200) values.add(value);
   return found;
@@ -67,7 +76,7 @@ export function exposed(known: string[]): (HTMLElement | Text)[] {
     const bare = text.replace(/[\s-]/g, '');
     return isSecretText(text) || secrets.some((secret) => bare.includes(secret));
   };
-  const found: (HTMLElement | Text)[] = inputs().filter(
+  const found: (HTMLElement | Text)[] = fields().filter(
     (el) => el.value && el.type !== 'password' && (isSecret(el) || tells(el.value)),
   );
   if (!secrets.length && !values.size) return found;
@@ -90,7 +99,7 @@ export function exposed(known: string[]): (HTMLElement | Text)[] {
         el.getAttributeNames().some((name) => tells(el.getAttribute(name) ?? '')) &&
         ['::before', '::after'].some((name) => tells(getComputedStyle(el, name).content));
       const whole = short.length > 0 && !el.firstElementChild && isSecretText(el.textContent ?? '');
-      if (generated || whole || (el instanceof HTMLTextAreaElement && tells(el.value))) found.push(el);
+      if (generated || whole) found.push(el);
     }
     found.push(...[...root.childNodes].filter((node): node is Text => node instanceof Text && tells(node.data)));
   }

@@ -1,8 +1,8 @@
 // The text that the person has selected in this frame.
 import { selectedText } from './guard';
 import { Legible, secretFields } from './legible';
-import { isSecret } from './secrets';
-import { closest, cut, focused, idOf, lineage } from './tree';
+import type { Outer } from './look';
+import { closest, cut, focused, idOf, lineage, within } from './tree';
 import { knownRoots } from './watch';
 
 const LONGEST_COPY = 200_000;
@@ -34,17 +34,20 @@ function selectedRange(): Range | undefined {
   return undefined;
 }
 
-function inField(field: HTMLInputElement | HTMLTextAreaElement, known: string[]): Selected {
+function inField(field: HTMLInputElement | HTMLTextAreaElement, known: string[], outer: Outer): Selected {
   if (field.selectionStart !== null && field.selectionStart === field.selectionEnd) return { id: 0 };
-  if (isSecret(field) || new Legible(field, known).holdsSecret()) return { id: idOf(field), secret: true };
-  const text = cut(field.selectionStart === null ? String(getSelection()) : selectedText(), LONGEST_SENT);
-  return { id: text ? idOf(field) : 0, text, inView: text };
+  const legible = new Legible(field, known, outer);
+  if (legible.holdsSecret()) return { id: idOf(field), secret: true };
+  const { text, inView } = legible.value(
+    cut(field.selectionStart === null ? String(getSelection()) : selectedText(), LONGEST_SENT),
+  );
+  return { id: text ? idOf(field) : 0, text, inView };
 }
 
 /** The selection as an agent may have it: without the text in it that nobody sees. */
-export function selected({ known }: { known: string[] }): Selected {
+export function selected({ known, outer }: { known: string[]; outer: Outer }): Selected {
   const field = focused();
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return inField(field, known);
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return inField(field, known, outer);
   const range = selectedRange();
   const around = range && closest(range.commonAncestorContainer, () => true);
   if (!range || !around) return { id: 0 };
@@ -56,24 +59,25 @@ export function selected({ known }: { known: string[] }): Selected {
   const id = idOf(around);
   if (secretFields(around).some(covers)) return { id, secret: true };
 
-  const legible = new Legible(around, known);
+  const legible = new Legible(around, known, outer);
   let [text, inView] = ['', ''];
   let last: Element | undefined;
-  for (const [node, reading] of legible.texts) {
-    if (!reading.text || !covers(node)) continue;
+  // A range can reach past its last word, as after a triple click, so this is the element around the words.
+  let holder: Element | undefined;
+  for (const [node, { text: whole, line, run }] of legible.texts) {
+    if (!whole || !covers(node)) continue;
     const from = node === range.startContainer ? range.startOffset : 0;
-    const chosen = node.data.slice(from, node === range.endContainer ? range.endOffset : undefined);
-    if (chosen && legible.shows(node)) return { id, secret: true };
-    const keepsLines = getComputedStyle(reading.line).getPropertyValue('white-space-collapse') !== 'collapse';
-    // Of a text that shows in part, no more than that part.
-    const within = (shown: string) => {
-      const part = shown.length < chosen.length && chosen.trim() ? shown : chosen;
-      return (last === reading.line ? '' : '\n') + (keepsLines ? part : part.replace(/\s+/g, ' '));
-    };
-    text += within(reading.text);
-    if (reading.inView) inView += within(reading.inView);
-    last = reading.line;
+    const to = node === range.endContainer ? range.endOffset : node.length;
+    if (from < to && legible.shows(node)) return { id, secret: true };
+    const chosen = legible.stretch(run, from, to);
+    const keepsLines = getComputedStyle(line).getPropertyValue('white-space-collapse') !== 'collapse';
+    const laidOut = (part: string) => (last === line ? '' : '\n') + (keepsLines ? part : part.replace(/\s+/g, ' '));
+    text += laidOut(chosen.text);
+    if (chosen.inView) inView += laidOut(chosen.inView);
+    if ((chosen.withheld ? /[^\s…]/ : /\S/).test(chosen.text))
+      holder = closest(holder ?? node, (el) => within(node, el));
+    last = line;
   }
   const tidy = (lines: string) => cut(lines.replace(/\n( *\n)+/g, '\n').trim(), LONGEST_SENT);
-  return { id: text.trim() ? id : 0, text: tidy(text), inView: tidy(inView) };
+  return { id: holder ? idOf(holder) : 0, text: tidy(text), inView: tidy(inView) };
 }

@@ -127,8 +127,14 @@ export class Sight {
     return boxes.slice(0, 20).every(blends) && !paintedOtherwise(place.el) ? 'the colour of its background' : undefined;
   }
 
-  /** Reads a run, leaving out the words that are clipped or covered. */
-  read(run: Run): Reading {
+  /** Whether a field's own text, written in a style, can be read where its box can be seen. */
+  lettered(place: Place, style: CSSStyleDeclaration): boolean {
+    const unseen = this.ink({ place, style, text: '', boxes: [place.box], sequence: Number.POSITIVE_INFINITY });
+    return !unseen && Number.parseFloat(style.textIndent) > -width(place.box);
+  }
+
+  /** Reads a run, or the stretch of it between two offsets, leaving out the words that are clipped or covered. */
+  read(run: Run, from = 0, to = run.text.length): Reading {
     const { place, node, text, boxes } = run;
     const withheld = boxes.length ? this.ink(run) : 'not rendered';
     if (withheld) return { text: '', inView: '', withheld };
@@ -139,20 +145,23 @@ export class Sight {
     const verdict = judge(boxes);
     if (verdict && verdict !== 'away') return { text: '', inView: '', withheld: verdict };
     if (node && text.length > BY_WORD)
-      return { text: slice(node, bounds), inView: slice(node, meet(bounds, port.view)) };
+      return { text: slice(node, bounds, from, to), inView: slice(node, meet(bounds, port.view), from, to) };
     const intact = (line: Rect) =>
       contains(bounds, inset(line, 0, 0.3 * height(line))) &&
       (text.length <= WHOLE || verdict === 'away' || contains(port.view, line)) &&
       !this.scene.covers(line, port, order).always.length;
-    if (!node || boxes.every(intact)) return { text, inView: verdict ? '' : text };
+    if (!node || boxes.every(intact))
+      return { text: text.slice(from, to), inView: verdict ? '' : text.slice(from, to) };
 
     const reading: Reading = { text: '', inView: '' };
     for (const { 0: word, index } of text.matchAll(/\s+|[^\s\u2e80-\ud7ff]+|./gsu)) {
+      const part = word.slice(Math.max(0, from - index), Math.max(0, to - index));
+      if (!part) continue;
       const lines = word.trim() ? textBoxes(node, index, index + word.length) : [];
       const seen = lines.some(area) ? judge(lines) : undefined;
       const lost = seen && seen !== 'away';
       if (lost) reading.withheld = seen;
-      const shown = lost ? (reading.text.trimEnd().endsWith('…') ? '' : '…') : word;
+      const shown = lost ? (reading.text.trimEnd().endsWith('…') ? '' : '…') : part;
       reading.text += shown;
       if (!verdict && (seen !== 'away' || text.length <= WHOLE)) reading.inView += shown;
     }
@@ -196,16 +205,14 @@ function paintedOtherwise(el: Element): boolean {
   return false;
 }
 
-/** The lines of a long text node that lie between the top and bottom of a box. */
-function slice(node: Text, box: Rect): string {
+/** The lines of a long text node that lie between the top and bottom of a box, and between two offsets. */
+function slice(node: Text, box: Rect, from: number, to: number): string {
   if (!shows(box)) return '';
   const middle = (index: number) => {
     const line = textBoxes(node, index, Math.min(node.length, index + 40))[0];
     return line ? (line.top + line.bottom) / 2 : box.top;
   };
-  const from = bisect(node.length, (i) => middle(i) >= box.top);
-  return node.data.slice(
-    from,
-    bisect(node.length, (i) => middle(i) > box.bottom),
-  );
+  const first = bisect(node.length, (i) => middle(i) >= box.top);
+  const end = bisect(node.length, (i) => middle(i) > box.bottom);
+  return node.data.slice(Math.max(from, first), Math.min(to, end));
 }

@@ -22,8 +22,9 @@ type Pick struct {
 	Selector         string `json:"selector"`
 	Box              Rect   `json:"-"`
 	Selection        bool   `json:"-"`
-	// Secret says that it holds a password or card, and so has none of the fields below.
+	// Secret says that it holds a password or card, and Unseen that its frame is not shown. Either way it has none of the fields below.
 	Secret bool `json:"secret"`
+	Unseen bool `json:"-"`
 
 	// Text is all that can be read of it, and InView the part that was on screen.
 	Text, InView string      `json:"-"`
@@ -49,7 +50,7 @@ type Neighbour struct {
 // Place returns the pick with nothing but where it is.
 func (p *Pick) Place() *Pick {
 	node := Node{Kind: Control, Document: p.Node.Document, ID: p.Node.ID, Mark: p.Node.Mark}
-	return &Pick{Node: node, URL: p.URL, Site: p.Site, Frame: p.Frame, Selector: p.Selector, Box: p.Box, Selection: p.Selection, Secret: true}
+	return &Pick{Node: node, URL: p.URL, Site: p.Site, Frame: p.Frame, Selector: p.Selector, Box: p.Box, Selection: p.Selection, Secret: p.Secret, Unseen: p.Unseen}
 }
 
 // Read takes the element's text, and a control's own words, from a look at all of it and a strict one at what is in view.
@@ -93,6 +94,8 @@ func (p *Pick) Words(ref string, strict bool, clean func(string) string) string 
 	switch {
 	case p.Secret:
 		first = "holds a password or card: only its place is given"
+	case p.Unseen:
+		first = "is in a frame that is not shown: only its place is given"
 	case p.Selection:
 		first = "around the selected text"
 	}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,9 @@ type Scope struct {
 
 type lookRequest struct {
 	Scope
-	Root  int             `json:"root"`
+	Root int `json:"root"`
+	// Frame makes the element that holds a child frame the root.
+	Frame proto.FrameID   `json:"frame,omitzero"`
 	Outer *evidence.Inset `json:"outer,omitzero"`
 }
 
@@ -97,7 +100,13 @@ func (p *Page) Look(ctx context.Context, scope Scope) (*Look, error) {
 				return nil, ErrElementGone
 			}
 		}
-		return holding(ctx, p.handing, func() (*Look, error) { return p.lookAt(ctx, d, lookRequest{Scope: scope, Root: scope.Root.ID}) })
+		outer, _, err := p.insetOf(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		return holding(ctx, p.handing, func() (*Look, error) {
+			return p.lookAt(ctx, d, lookRequest{Scope: scope, Root: scope.Root.ID, Outer: outer})
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -109,6 +118,38 @@ func (p *Page) Look(ctx context.Context, scope Scope) (*Look, error) {
 	}
 	look.URL, look.Title = clean(p.URL()), clean(look.Title)
 	return look, nil
+}
+
+// insetOf returns how a document shows in the frames around it, which is nil for the top one.
+// One that a look from the top would not show has an inset through which nothing is seen.
+func (p *Page) insetOf(ctx context.Context, d *document) (inset *evidence.Inset, shown bool, err error) {
+	if d.frame == p.id {
+		return nil, true, nil
+	}
+	parent := p.documentIn(locked(p, func() proto.FrameID { return cmp.Or(p.frames[d.frame], &frame{}).parent }))
+	if parent == nil {
+		return nil, false, ErrElementGone
+	}
+	outer, shown, err := p.insetOf(ctx, parent)
+	if err != nil || !shown {
+		return outer, false, err
+	}
+	result, err := holding(ctx, p.handing, func() (*lookResult, error) {
+		defer cdp.Send(parent.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scratch})
+		if err := p.handInFrames(ctx, parent); err != nil {
+			return nil, err
+		}
+		return p.survey(ctx, parent, lookRequest{Scope: Scope{Page: true}, Frame: d.frame, Outer: outer})
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	for n := range evidence.All(result.Nodes) {
+		if n.Kind == evidence.Frame && n.Frame.ID == string(d.frame) {
+			return n.Frame, true, nil
+		}
+	}
+	return &evidence.Inset{}, false, nil
 }
 
 func (p *Page) lookAt(ctx context.Context, d *document, request lookRequest) (*Look, error) {

@@ -57,7 +57,7 @@ func (p *Page) Describe(ctx context.Context, element evidence.Element, label str
 	for n := range evidence.All(whole.Nodes) {
 		pick.Secret = pick.Secret || n.Kind == evidence.Control && slices.Contains(n.States, "secret")
 	}
-	if pick.Secret {
+	if pick.Secret || pick.Unseen {
 		return pick.Place(), nil
 	}
 	inView, err := p.Look(ctx, Scope{Root: element, Strict: true})
@@ -85,7 +85,11 @@ func (p *Page) place(ctx context.Context, element evidence.Element, brief bool) 
 	if d == nil {
 		return nil, ErrElementGone
 	}
-	f, err := probe[facts](ctx, p, d, "picked", fields{"id": element.ID, "known": p.options.Secrets.Values(), "brief": brief})
+	var f facts
+	outer, shown, err := p.insetOf(ctx, d)
+	if err == nil {
+		f, err = probe[facts](ctx, p, d, "picked", fields{"id": element.ID, "known": p.options.Secrets.Values(), "brief": brief, "outer": outer})
+	}
 	if f.Gone || errors.Is(err, errGone) {
 		return nil, ErrElementGone
 	} else if err != nil {
@@ -96,6 +100,7 @@ func (p *Page) place(ctx context.Context, element evidence.Element, brief bool) 
 		return nil, err
 	}
 	pick := &f.Pick
+	pick.Unseen = !shown
 	pick.Node = evidence.Node{Kind: evidence.Control, Document: element.Document, ID: element.ID, Mark: f.Mark, Role: cmp.Or(f.Role, "element"), Name: f.Name, Inferred: f.Name != ""}
 	pick.Box, pick.URL, pick.Site = *cmp.Or(scene.Box, &evidence.Rect{}), p.URL(), p.Site()
 	if d.frame != p.id {
@@ -197,10 +202,18 @@ func (p *Page) DescribeSelection(ctx context.Context, label string) (*evidence.P
 	if err == nil {
 		_, err = p.Look(ctx, Scope{}) // it finds the shadow roots that the selection may be in
 	}
+	var outer *evidence.Inset
+	var shown bool
+	if err == nil {
+		outer, shown, err = p.insetOf(ctx, d)
+	}
+	if !shown { // the probe is then asked only for the place
+		outer = nil
+	}
 	var s selected
 	if err == nil {
 		p.NoteSecrets(ctx)
-		s, err = probe[selected](ctx, p, d, "selected", fields{"known": p.options.Secrets.Values()})
+		s, err = probe[selected](ctx, p, d, "selected", fields{"known": p.options.Secrets.Values(), "outer": outer})
 	}
 	if errors.Is(err, errGone) || err == nil && s.ID == 0 {
 		return nil, errNoSelection
@@ -211,7 +224,8 @@ func (p *Page) DescribeSelection(ctx context.Context, label string) (*evidence.P
 	if err != nil {
 		return nil, err
 	}
-	if pick.Selection, pick.Secret = true, s.Secret; s.Secret {
+	pick.Selection, pick.Secret, pick.Unseen = true, s.Secret, pick.Unseen || !shown
+	if pick.Secret || pick.Unseen {
 		return pick.Place(), nil
 	}
 	pick.Text, pick.InView = s.Text, s.InView
