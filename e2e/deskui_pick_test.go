@@ -21,6 +21,8 @@ func TestDeskUIPicking(t *testing.T) {
 	u.until(`!document.body.innerText.includes('Send note')`)
 	s.do("snapshot", nil).has("1 pick")
 	ref := s.do("picks.list", nil).has(`"<b>Bigger</b>"`).find(`k1 \[(e\d+)\]`)
+	u.until(`!document.body.innerText.includes('button.buy')`)
+	u.choose("Picks: 1")
 	u.sees("Read by ann")
 	if len(web.reported()) > 0 {
 		t.Fatalf("picking reached the page: %v", web.reported())
@@ -52,4 +54,58 @@ func TestDeskUIPicking(t *testing.T) {
 	u.press("Control+a", "Control+x")
 	u.until(`window.copied === 'harbour'`)
 	web.await("left 0")
+}
+
+func TestDeskUIPicksLeaveThePictureAlone(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	u, s := useDesk(t, d), d.agent("ann")
+	s.open(web.page(`<p` + placed(0, 0) + `>Price</p><script>document.title = 'Shop'</script>`))
+	u.command("Shop")
+	u.until(`document.querySelector('canvas:not([hidden])')?.width > 300`)
+	const room = `document.querySelector('.screen').offsetHeight + ' ' + document.querySelector('canvas').offsetHeight`
+	u.do("evaluate", args{"expression": "window.room = " + room})
+	u.choose("Pick")
+	u.sees("Esc ends picking")
+	u.touch(100, 30, 1280)
+	u.sees("Waiting for ann")
+	if !u.holds("window.room === " + room) {
+		t.Error("picking has changed the picture's room")
+	}
+
+	// A row in which a note is begun stays when its pick is read.
+	u.set("Add a note", "Too dear")
+	u.choose("Done")
+	s.do("picks.list", nil)
+	u.sees("Read by ann", "Send note")
+}
+
+func TestDeskUIKeepsANoteOnASelection(t *testing.T) {
+	d, web := startDesk(t, ""), newSite(t)
+	u, s := useDesk(t, d), d.agent("ann")
+	page := func(word string) string {
+		return web.page(`<input value="` + word + `"` + placed(0, 200) + `><script>document.title = 'Shop ` + word + `'</script>`)
+	}
+	s.open(page("harbour"))
+	other := d.sitAt(d.agent("bob").open(page("other")).tab())
+	u.command("harbour")
+	u.touch(150, 230, 1280)
+	u.press("Control+a")
+	u.set("Add a note", "Spelling")
+
+	// A pause that begins later is over, and this one is not.
+	other.input(clickAt(5, 5))
+	d.awaitTab("the other pause has ended", func(tab tabState) bool { return tab.ID == other.tab && !tab.Paused })
+	s.refused("paused", "navigate", args{"go": "reload"})
+
+	person := d.sitAt("t1")
+	person.try("tab.hold", args{"seconds": 61}).has(`"invalid_argument"`)
+	person.do("tab.go", args{"url": page("haven")})
+	u.sees("The selection has gone")
+	u.touch(150, 230, 1280)
+	u.press("Control+a")
+	u.until(`document.querySelector('.selection q')?.textContent === 'haven'`)
+	u.choose("Send to agent")
+	u.sees("Waiting for ann")
+	s.do("control", args{"action": "wait"}).has("yours")
+	s.do("picks.list", nil).has(`text: "haven"`, "Spelling")
 }

@@ -90,6 +90,7 @@ var everyCapability = []struct {
 	{"tab.send_pick", person, args{"tab": "t1", "pick": "k1"}},
 	{"tab.drop_pick", person, args{"tab": "t1", "pick": "k1"}},
 	{"tab.selection", person, args{"tab": "t1"}},
+	{"tab.hold", person, args{"tab": "t1", "seconds": 0}},
 	{"tab.send_selection", person, args{"tab": "t1"}},
 	{"workspace.rename", person, args{"workspace": "w1", "name": "Mine"}},
 	{"workspace.close", person, args{"workspace": "w1"}},

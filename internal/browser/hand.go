@@ -30,7 +30,9 @@ type pause struct {
 	// timer is nil while the tab is not paused.
 	timer *time.Timer
 	last  time.Time
-	// steering is set from input that can follow a link until the pause ends.
+	// held is until when the person keeps the pause up without touching the page.
+	held time.Time
+	// steering is set from input that can follow a link until the pause ends, or is only held.
 	steering bool
 }
 
@@ -72,6 +74,9 @@ func (s *Service) resumeIfLeft(t *tab) {
 		p.timer.Reset(recheckEvery)
 	case since < pauseLasts:
 		p.timer.Reset(pauseLasts - since)
+	case time.Now().Before(p.held):
+		p.steering = false
+		p.timer.Reset(recheckEvery)
 	default:
 		p.timer, p.steering = nil, false
 		s.board.SetPaused(t.id, false)

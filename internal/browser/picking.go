@@ -40,6 +40,9 @@ func (s *Service) addPicking(r *capability.Registry) {
 	capability.Add(r, capability.Spec{Path: "tab.drop_pick", For: capability.Person, Effect: capability.Adjusts, Summary: "Take a pick back."}, s.dropPick)
 	capability.Add(r, capability.Spec{Path: "tab.selection", For: capability.Person, Summary: "Read the text that is selected in a tab."}, s.selectionForPerson)
 	capability.Add(r, capability.Spec{
+		Path: "tab.hold", For: capability.Person, Unrecorded: true, Summary: "Keep a tab's agent paused for a while, as while you write a note on its page.",
+	}, s.holdForPerson)
+	capability.Add(r, capability.Spec{
 		Path: "tab.send_selection", For: capability.Person, Effect: capability.Adjusts, Summary: "Send the text that is selected in a tab to a client.",
 	}, s.sendSelection)
 }

@@ -41,10 +41,29 @@ func (s *Service) mentionPicks(call *capability.Call) []string {
 func (s *Service) mayRead(call *capability.Call, p pick) error {
 	at := p.tab.where()
 	at.Address = p.Site
+	if !onTheWeb(p.Site) { // wherever the tab is by now
+		return errOffTheWeb
+	}
 	if err := call.Require(access.Read, at); err != nil || !s.needsGrantToSee(call, p.tab) {
 		return err
 	}
 	return call.RequireSite(at, at.Address)
+}
+
+var errOffTheWeb = capability.Fail(capability.SiteNotAllowed, "no agent may read a file, or a page of the browser's own")
+
+// returnPicks gives the person back the picks that their client was refused, so that it is not offered them for ever. It says so.
+func (s *Service) returnPicks(refused []pick) string {
+	var ids []string
+	for _, p := range refused {
+		ids = append(ids, p.id)
+		s.amendPick(p.id, func(now *pick) {
+			if now.client == p.client && !now.delivered {
+				now.client = ""
+			}
+		})
+	}
+	return strings.Join(ids, ", ") + ": picked on a page that you may not read, and left with the person"
 }
 
 func (s *Service) listPicks(_ context.Context, call *capability.Call, a listPicksArgs) (capability.Reply, error) {
@@ -64,12 +83,18 @@ func (s *Service) listPicks(_ context.Context, call *capability.Call, a listPick
 	}
 
 	var reply capability.Reply
-	var shown []pick
-	var refusal error
+	var shown, refused []pick
+	var asking []string
+	var refusal *capability.Error
+	var question error
 	room := capability.DefaultChars - capability.Margin
 	for _, p := range found {
 		if err := s.mayRead(call, p); err != nil { // it does not hold up the others
-			refusal = err
+			if e := capability.AsError(err); e.Code == capability.SiteNotAllowed || e.Code == capability.Denied {
+				refusal, refused = e, append(refused, p)
+			} else {
+				question, asking = err, append(asking, p.id)
+			}
 			continue
 		}
 		heading, text := s.wordPick(call, refs, p)
@@ -78,8 +103,17 @@ func (s *Service) listPicks(_ context.Context, call *capability.Call, a listPick
 		}
 		reply.Head, reply.Untrusted, shown = capability.Lines(reply.Head, heading), capability.Lines(reply.Untrusted, text), append(shown, p)
 	}
-	if len(shown) == 0 {
-		return capability.Reply{}, refusal
+	switch {
+	case len(shown) == 0 && question != nil:
+		return capability.Reply{}, question
+	case len(shown) == 0:
+		refusal.Message = s.returnPicks(refused) + "; " + refusal.Message
+		return capability.Reply{}, refusal.Then("go on without it")
+	case len(refused) > 0:
+		reply.Notes = append(reply.Notes, s.returnPicks(refused))
+	}
+	if len(asking) > 0 {
+		reply.Notes = append(reply.Notes, "the person must allow you to read "+strings.Join(asking, ", ")+": call again to ask")
 	}
 	var others []string
 	for _, p := range shown {
@@ -95,7 +129,7 @@ func (s *Service) listPicks(_ context.Context, call *capability.Call, a listPick
 	if len(others) > 0 {
 		reply.Notes = append(reply.Notes, "pass id for the picture of "+strings.Join(others, ", "))
 	}
-	if left := len(found) - len(shown); left > 0 {
+	if left := len(found) - len(shown) - len(refused) - len(asking); left > 0 {
 		reply.Notes = append(reply.Notes, fmt.Sprintf("%d more: call again", left))
 	}
 	return reply, nil

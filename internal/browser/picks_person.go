@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/cohelm/cohelm/internal/browser/evidence"
@@ -27,6 +28,14 @@ type dropPickArgs struct {
 	Pick string `json:"pick"`
 }
 
+type holdArgs struct {
+	Tab     string `json:"tab"`
+	Seconds int    `json:"seconds" jsonschema:"up to 60; 0 ends the hold"`
+}
+
+// longestHold bounds how long an agent waits for a note that the person has left unfinished.
+const longestHold = 60
+
 // pickInfo describes a pick to the person. A page wrote its Label and Text.
 type pickInfo struct {
 	ID        string `json:"id"`
@@ -34,6 +43,7 @@ type pickInfo struct {
 	Text      string `json:"text,omitempty"`
 	Selection bool   `json:"selection,omitempty"`
 	Secret    bool   `json:"secret,omitempty"`
+	Unseen    bool   `json:"unseen,omitempty"`
 	Client    string `json:"client,omitempty"`
 	Note      string `json:"note,omitempty"`
 	Delivered bool   `json:"delivered,omitempty"`
@@ -57,7 +67,7 @@ func (s *Service) picksForPerson(_ context.Context, call *capability.Call, a tak
 	for _, p := range s.picks.matching(func(p *pick) bool { return p.tab == t }) {
 		info := pickInfo{
 			ID: p.id, Label: t.clean(p.Label(), 80), Text: t.clean(cmp.Or(p.Text, p.Node.Name), 120),
-			Selection: p.Selection, Secret: p.Secret, Note: p.note, Delivered: p.delivered,
+			Selection: p.Selection, Secret: p.Secret, Unseen: p.Unseen, Note: p.note, Delivered: p.delivered,
 		}
 		if p.delivered || slices.Contains(data.Readers, p.client) { // else it waits for the person again
 			info.Client = p.client
@@ -69,6 +79,8 @@ func (s *Service) picksForPerson(_ context.Context, call *capability.Call, a tak
 	data.Failure = s.picks.failures[t]
 	return capability.Reply{Head: capability.Count(len(data.Picks), "pick"), Data: data}, nil
 }
+
+var errUnsendable = capability.Fail(capability.Denied, "%s; nothing was sent", errOffTheWeb.Message).Then("pick on a web page")
 
 // addressee checks a note, and finds the client that it is for.
 func (s *Service) addressee(t *tab, client, note string) (string, error) {
@@ -105,6 +117,9 @@ func (s *Service) sendPick(_ context.Context, call *capability.Call, a sendPickA
 	if err != nil {
 		return capability.Reply{}, err
 	}
+	if !onTheWeb(p.Site) {
+		return capability.Reply{}, errUnsendable
+	}
 	client, err := s.addressee(p.tab, cmp.Or(a.Client, p.client), a.Note)
 	if err != nil {
 		return capability.Reply{}, err
@@ -133,10 +148,30 @@ func (s *Service) selectionForPerson(ctx context.Context, call *capability.Call,
 	return capability.Reply{Data: map[string]string{"text": text}}, err
 }
 
+func (s *Service) holdForPerson(_ context.Context, call *capability.Call, a holdArgs) (capability.Reply, error) {
+	t, err := s.anyTab(call, a.Tab)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	if a.Seconds < 0 || a.Seconds > longestHold {
+		return capability.Reply{}, invalid("seconds is from 0 to %d", longestHold).Then("call again before they are over to hold longer")
+	}
+	t.pause.mu.Lock()
+	t.pause.held = time.Now().Add(time.Duration(a.Seconds) * time.Second)
+	t.pause.mu.Unlock()
+	if a.Seconds > 0 {
+		s.touched(t, false)
+	}
+	return capability.Reply{}, nil
+}
+
 func (s *Service) sendSelection(ctx context.Context, call *capability.Call, a sendSelectionArgs) (capability.Reply, error) {
 	t, err := s.anyTab(call, a.Tab)
 	if err != nil {
 		return capability.Reply{}, err
+	}
+	if !onTheWeb(t.page.Site()) {
+		return capability.Reply{}, errUnsendable
 	}
 	client, err := s.addressee(t, a.Client, a.Note)
 	if err != nil {

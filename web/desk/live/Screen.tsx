@@ -22,6 +22,7 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
   const painted = useSignal(false);
   const attempt = useSignal(0);
   const selected = useSignal('');
+  const note = useSignal('');
 
   useLayoutEffect(() => {
     if (!canvas.current || !field.current) return undefined;
@@ -86,7 +87,9 @@ export function Screen({ tab, view }: { tab: Tab; view: Signal<View | undefined>
           </p>
         )
       )}
-      {selected.value.trim() && !tab.picking && <SelectionBar tab={tab} selected={selected} />}
+      {(selected.value.trim() || note.value) && !tab.picking && (
+        <SelectionBar tab={tab} selected={selected} note={note} />
+      )}
       {dialog && <PageQuestion key={dialog.message} tab={tab.id} dialog={dialog} />}
     </div>
   );

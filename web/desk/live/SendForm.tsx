@@ -1,4 +1,4 @@
-import { useSignal } from '@preact/signals';
+import type { Signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
@@ -14,13 +14,15 @@ interface Props {
   to: string | undefined;
   /** The note that `to` has already, if it has been sent. */
   sent?: string | undefined;
+  note: Signal<string>;
+  /** There is nothing to send the note with. */
+  disabled?: boolean;
   send: (client: string, note: string) => unknown;
   children: ComponentChildren;
 }
 
 /** A note, and the way to an agent. */
-export function SendForm({ readers, to, sent, send, children }: Props) {
-  const note = useSignal(sent ?? '');
+export function SendForm({ readers, to, sent, note, disabled = false, send, children }: Props) {
   const choices = readers.map((who) => ({ label: t('pick.send.to', { who }), run: () => send(who, note.value) }));
   return (
     <form class="line" onSubmit={submits(() => to && send(to, note.value))}>
@@ -40,12 +42,12 @@ export function SendForm({ readers, to, sent, send, children }: Props) {
       )}
       {to
         ? note.value !== sent && (
-            <button type="submit" class="primary" title={t('pick.send.to', { who: to })}>
+            <button type="submit" class="primary" disabled={disabled} title={t('pick.send.to', { who: to })}>
               {t(sent === undefined ? 'pick.send' : 'pick.send.note')}
             </button>
           )
         : readers.length > 0 && (
-            <Menu class="primary" label={t('pick.send')} choices={choices}>
+            <Menu class="primary" label={t('pick.send')} choices={choices} disabled={disabled}>
               {t('pick.send')}
               <Icon of={ChevronDown} />
             </Menu>

@@ -11,6 +11,7 @@ export interface Picked {
   text?: string;
   selection?: boolean;
   secret?: boolean;
+  unseen?: boolean;
   /** Whom it is for, once that is settled. */
   client?: string;
   note?: string;
