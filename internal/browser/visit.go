@@ -190,6 +190,9 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 		}
 		defer done()
 	}
+	if !v.options.Headless { // there each tab has a window to itself
+		defer t.page.KeepDrawing()()
+	}
 	t.visit, v.memory, v.arrivedAt = v, v.memoryOf(t, call.Worker), t.page.URL()
 	defer func() { t.visit = nil }()
 	if !to.resumes {

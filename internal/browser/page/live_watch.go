@@ -20,6 +20,8 @@ import (
 const (
 	// firstFramePatience is how long a viewer waits for a picture before it is shown a blank one.
 	firstFramePatience = 400 * time.Millisecond
+	// drawOn spans the gaps between an agent's quick calls.
+	drawOn = 2 * time.Second
 	// longestOvertaking is how much older than the one before it a frame can be.
 	longestOvertaking = 2 * time.Second
 )
@@ -40,7 +42,9 @@ type screencast struct {
 
 	mu      sync.Mutex // guards the fields below, and orders starts and stops
 	viewers int
-	latest  *still
+	// actors counts the calls that need frames and no pictures.
+	actors int
+	latest *still
 	// taken is when the newest frame was captured, in seconds.
 	taken float64
 }
@@ -110,11 +114,39 @@ func (p *Page) addViewer() {
 	cast.mu.Lock()
 	defer cast.mu.Unlock()
 	if cast.viewers++; cast.viewers == 1 {
+		p.recastLocked()
+	}
+}
+
+// recastLocked runs the screencast that the tab's viewers and actors need, if any.
+func (p *Page) recastLocked() {
+	cdp.Send(p.session, cdpage.StopScreencast, cdp.None)
+	switch cast := &p.live.screencast; {
+	case cast.viewers > 0:
 		// Without SendLastFrame, the frame on which a page comes to rest may be the one that is dropped.
 		cdp.Send(p.session, cdpage.StartScreencast, cdpage.StartScreencastParams{
 			Format: "jpeg", Quality: new(int64(picture.Quality)), SendLastFrame: new(true),
 		})
+	case cast.actors > 0:
+		cdp.Send(p.session, cdpage.StartScreencast, cdpage.StartScreencastParams{MaxWidth: 16, MaxHeight: 16, EveryNthFrame: math.MaxInt32})
 	}
+}
+
+// KeepDrawing gives the tab its full rate of frames until a moment after done is
+// called. Behind another tab, Chromium would give it one a second, and each
+// action waits for some. A screencast counts as being seen, even one that sends no picture.
+func (p *Page) KeepDrawing() (done func()) {
+	cast := &p.live.screencast
+	count := func(by int) {
+		cast.mu.Lock()
+		defer cast.mu.Unlock()
+		before := cast.actors
+		if cast.actors += by; cast.viewers == 0 && (before == 0 || cast.actors == 0) {
+			p.recastLocked()
+		}
+	}
+	count(1)
+	return func() { time.AfterFunc(drawOn, func() { count(-1) }) }
 }
 
 func (p *Page) removeViewer() {
@@ -123,7 +155,7 @@ func (p *Page) removeViewer() {
 	defer cast.mu.Unlock()
 	if cast.viewers--; cast.viewers == 0 {
 		cast.latest = nil
-		cdp.Send(p.session, cdpage.StopScreencast, cdp.None)
+		p.recastLocked()
 		p.letGo()
 	}
 }
