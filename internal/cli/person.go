@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -51,7 +52,11 @@ func (r request) send(ctx context.Context, data any) (text string, err error) {
 	if err != nil {
 		return "", err
 	}
-	ctx = remote.OnWaiting(ctx, func() { fmt.Fprintln(os.Stderr, "waiting for you to confirm this in the Desk") })
+	var asked atomic.Bool
+	ctx = remote.OnWaiting(ctx, func() {
+		asked.Store(true)
+		fmt.Fprintln(os.Stderr, "waiting for you to confirm this in the Desk")
+	})
 	person := remote.New(dir, "")
 	defer person.Close()
 	result, err := person.Call(ctx, r.path, args, data)
@@ -60,17 +65,25 @@ func (r request) send(ctx context.Context, data any) (text string, err error) {
 			result, err = person.Call(ctx, r.path, args, data)
 		}
 	}
-	if errors.Is(err, remote.ErrNotRunning) {
+	switch {
+	case errors.Is(err, remote.ErrNotRunning):
 		return "", notRunning{}
-	}
-	if err != nil {
+	case err != nil && ctx.Err() != nil && asked.Load():
+		return "", errWithdrawn
+	case err != nil && ctx.Err() != nil:
+		return "", errInterrupted
+	case err != nil:
 		return "", refusal{capability.AsError(err)}
-	}
-	if result.Error != nil {
+	case result.Error != nil:
 		return "", refusal{result.Error}
 	}
 	return result.Text, nil
 }
+
+var (
+	errWithdrawn   = errors.New("interrupted: the question is withdrawn, and nothing was done unless you had already allowed it")
+	errInterrupted = errors.New("interrupted before the daemon answered\nnext: cohelm log shows whether anything was done")
+)
 
 type notRunning struct{}
 
