@@ -60,6 +60,7 @@ func TestACommandThatWidensWaitsForTheDesk(t *testing.T) {
 	resume := d.unconfirmed("resume")
 	v.do("approval.deny", args{"id": d.question()})
 	resume.ends(false).has("said no")
+	d.run("log").has("a command  control.resume")
 	d.run("status").has("are stopped")
 	v.do("control.resume", nil) // the Desk itself is not asked
 
@@ -73,7 +74,7 @@ func TestACommandThatWidensWaitsForTheDesk(t *testing.T) {
 		t.Error("the answered question is still open")
 	}
 	must(t, twin.cmd.Process.Signal(os.Interrupt))
-	twin.ends(false).lacks("/#")
+	twin.ends(false).has("the question is withdrawn").lacks("/#", "fell silent")
 	eventually(t, "the question goes with its command", func() bool { return strings.Contains(d.run("approvals").text, "Nothing is waiting") })
 
 	// One click covers a command that widens in two ways.

@@ -42,7 +42,6 @@ func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, 
 		return capability.Reply{}, invalid("ask_person needs a message of up to %d characters", longestMessage).Then("say what the person should do")
 	}
 	if p := s.pleaOf(t); p == nil || p.worker != call.Worker {
-		call.Entry.Subject = a.Action
 		if err := s.transfer(ctx, call, t, control.Person, a); err != nil {
 			return capability.Reply{}, err
 		}

@@ -36,6 +36,7 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 	if (a.Action == "handoff") != (a.To != "") {
 		return capability.Reply{}, invalid("to goes with handoff, which needs it").Then("pass a worker's name, or person")
 	}
+	call.Entry.Subject = a.Action
 	t, err := s.locate(call, destination{tab: a.Tab})
 	switch {
 	case err != nil:
@@ -53,7 +54,7 @@ func (s *Service) control(ctx context.Context, call *capability.Call, a controlA
 			return capability.Reply{}, err
 		}
 	}
-	call.Entry.Subject = a.Action + " to " + to.String()
+	call.Entry.Subject += " to " + to.String()
 	if err := s.transfer(ctx, call, t, to, a); err != nil {
 		return capability.Reply{}, err
 	}
@@ -86,6 +87,7 @@ func (s *Service) transfer(ctx context.Context, call *capability.Call, t *tab, t
 		transfer, err = s.board.Hand(call.Worker, t.id, to, a.Generation)
 	}
 	if err != nil {
+		call.Undispatch()
 		return s.refusal(call, t, err)
 	}
 	return awaitTransfer(ctx, transfer)

@@ -171,6 +171,7 @@ func (r *Registry) Raise(q access.Question, action string, within time.Duration)
 	if a, fresh, err = r.Broker.Raise(q, action, within); fresh {
 		r.Note(journal.Entry{
 			Client: q.Client, Worker: q.Worker, Action: "approval.ask", Workspace: q.Workspace, Tab: q.Tab, Origin: q.Origin, Subject: a.ID + " " + string(q.Permission),
+			Unconfirmed: q.Permission == access.Confirm,
 		})
 	}
 	return a, fresh, err

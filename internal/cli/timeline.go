@@ -57,7 +57,9 @@ func printEntry(out io.Writer, e journal.Entry, asJSON bool) error {
 		return printJSON(out, e)
 	}
 	who, outcome := control.Worker{Client: e.Client, Name: e.Worker}.String(), ""
-	if e.Worker == "" {
+	if e.Unconfirmed {
+		who = "a command"
+	} else if e.Worker == "" {
 		who = e.Client
 	}
 	if e.State != journal.Done || e.Code != "" {

@@ -55,6 +55,8 @@ type Entry struct {
 	State   State  `json:"state"`
 	// Code is the error's, if there was one.
 	Code string `json:"code,omitempty"`
+	// Unconfirmed marks a command that the person has not said is theirs: an agent with a shell could have typed it.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 func (e Entry) encode() string {
