@@ -40,7 +40,7 @@ func TestDeskUILiveView(t *testing.T) {
 	u.choose("Tab options", "Console")
 	u.sees("the compass is off")
 	u.choose("Tab options", "Network")
-	u.sees("Reload the page") // requests are recorded from now on
+	u.sees("Recording began")
 	u.choose("Reload")
 	u.sees("/report")
 
@@ -51,4 +51,26 @@ func TestDeskUILiveView(t *testing.T) {
 	u.sees("Notes")
 	u.choose("Tab options", "Close tab")
 	u.until(`!document.querySelector('canvas, .records')`)
+}
+
+func TestDeskUITypesWhatIsNotOnTheKeyboard(t *testing.T) {
+	d, web, m, sc := startDesk(t, ""), newSite(t), newMachine(t, ""), newScreen(t)
+	m.env = append(m.env, "DISPLAY="+sc.display)
+	u := deskUser{m.serve(t, "--preset", "develop")}
+	u.open(strings.TrimSpace(d.run("desk", "--print").text))
+	u.choose("Skip the tour")
+	d.run("tabs", "open", web.page(notePage))
+	u.sees("Notes")
+	u.command("Notes")
+	sc.face("Cohelm")
+	u.touch(50, 50, pageWidth(t, web))
+	// xdotool lends such a character a key only for a moment, which a busy browser can miss.
+	for _, character := range []string{"a", "ë", "é", "中"} {
+		eventually(t, "the page has "+character, func() bool {
+			typing := sc.command("type --delay 200 " + character)
+			typing.Env = append(typing.Env, "LC_ALL=C.UTF-8")
+			must(t, typing.Run())
+			return strings.Contains(strings.Join(web.reported(), " "), character)
+		})
+	}
 }

@@ -33,12 +33,14 @@ func TestDeskUIConfirmsACommand(t *testing.T) {
 
 	d.fails("call", "--client", "bob", "browser.tabs") // an older question, which must not hide the command's
 	pair := d.unconfirmed("pair", "ann", "--preset", "browse", "--allow", "evaluate")
-	u.sees("A command wants to give agents more access", "Pair ann", `allow: "evaluate"`)
-	u.sees("A command asked you")
+	u.sees("A command wants to pair a client", "Pair ann", `allow: "evaluate"`)
+	u.sees("A command asked for your consent", "bob asked to pair")
+	u.until(`(box => box.scrollHeight <= box.clientHeight)(document.querySelector('.inbox').parentElement)`)
 	u.audit("the confirmation")
 	u.choose("Deny")
 	pair.ends(false).has("said no")
 	d.run("clients").lacks("ann")
+	u.sees("A command paired a client denied")
 
 	pair = d.unconfirmed("pair", "ann", "--preset", "browse")
 	u.choose("Allow")
@@ -193,6 +195,8 @@ func TestDeskUIRestoresTheLastSession(t *testing.T) {
 	u := useDesk(t, d)
 	u.choose("Restore last session", "Yesterday")
 	u.sees("This tab is yours")
+	u.command("New tab")
+	u.until(`document.querySelector('.home') && !document.querySelector('.restore')`)
 	u.command("Restore last")
 	u.sees("no tabs left to restore")
 }
@@ -201,6 +205,7 @@ func TestDeskUIFiltersTheTimelineAndStopsAll(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
 	ann, bob, u := d.agent("ann"), d.agent("bob"), useDesk(t, d)
 	tab := ann.open(web.page(`<button>Go</button>`)).tab()
+	ann.do("click", args{"name": "Go"})
 	ann.do("click", args{"name": "Go"})
 	bob.open(web.page(`<button>Go</button>`))
 
@@ -214,12 +219,13 @@ func TestDeskUIFiltersTheTimelineAndStopsAll(t *testing.T) {
 	lists := func(want ...string) {
 		t.Helper()
 		eventually(t, fmt.Sprint("the timeline lists ", want), func() bool {
-			got := u.do("evaluate", args{"expression": `'|' + [...document.querySelectorAll('.timeline .grow')].map((line) => line.innerText.split('\n')[0].trim()).join('|') + '|'`}).inside()
-			return slices.Equal(strings.FieldsFunc(got, func(r rune) bool { return r == '|' || r == '"' }), want)
+			var got []string
+			u.read(&got, `[...document.querySelectorAll('.timeline .grow')].map((line) => line.innerText.split('\n')[0].trim())`)
+			return slices.Equal(got, want)
 		})
 	}
 	u.set("Whose entries", "ann")
-	lists("ann clicked", "ann opened a page")
+	lists("ann clicked ×2", "ann opened a page")
 	u.set("Whose entries", "Failures")
 	lists("bob clicked stopped")
 	u.set("Whose entries", "You")
@@ -228,7 +234,7 @@ func TestDeskUIFiltersTheTimelineAndStopsAll(t *testing.T) {
 	u.set("Filter the timeline", "clicked")
 	u.sees("Nothing matches")
 	u.set("Whose entries", "Everyone")
-	lists("bob clicked stopped", "ann clicked")
+	lists("bob clicked stopped", "ann clicked ×2")
 }
 
 func TestDeskUIDragsPanesBetweenZones(t *testing.T) {

@@ -142,6 +142,9 @@ func TestDeskUIFirstRunAndWhatIsKept(t *testing.T) {
 	u.sees("Cursor is connected")
 	d.run("clients").has("cursor")
 	u.choose("Done")
+	if u.holds(`document.querySelector('.restore')`) {
+		t.Error("the first run offers to restore a session")
+	}
 
 	u.do("evaluate", args{"expression": `{
 		const send = WebSocket.prototype.send;
@@ -217,6 +220,51 @@ func TestDeskUIHandsATabBack(t *testing.T) {
 	s.open(web.page(`<button>Go</button>`))
 	asking := s.begin(t.Context(), "control", args{"action": "ask_person", "message": "Enter the <b>code</b>"})
 	u.sees("ann needs your help", "Enter the <b>code</b>")
+	u.sees("1 paused")
+	u.command("Test page")
+	u.choose("Other choices")
+	u.control("Take over")
+	u.press("Escape")
 	u.choose("Hand back")
 	asking().has("yours", `button "Go"`)
+	u.sees("1 working", "ann asked for your help", "· asked for your help")
+
+	u.choose("Take over", "Give to agent", "Let ann only read it")
+	u.sees("ann may read it", "No agent at work")
+	s.refused("not_owner", "control", args{"action": "ask_person", "message": "Again"})
+	u.until(`document.querySelector('.timeline .undone')?.innerText === 'asked for your help'`)
+	u.choose("Stop sharing")
+	u.until(`document.querySelector('.ownership strong').innerText === 'This tab is yours'`)
+}
+
+func TestDeskUIDoesNotTellOfAPageThatWaits(t *testing.T) {
+	d, web := startDesk(t, impatient), newSite(t)
+	s, u := d.agent("ann"), useDesk(t, d)
+	s.open(titled(web, "Work", `<button>Go</button>`))
+	s.do("click", args{"name": "Go"})
+	u.choose("Work ann")
+	u.sees("· clicked")
+	s.refused("approval_pending", "navigate", args{"url": at("shop.test", web.url)})
+	u.sees("waited for you", "ann asked for a site", "In the workspace “ann”")
+	if u.holds(`document.querySelector('.ownership').innerText.includes('opened a page')`) {
+		t.Error("the bar says that a page was opened")
+	}
+}
+
+func TestDeskUIKeepsItsLookWhenTheDaemonStops(t *testing.T) {
+	d := startDesk(t, "")
+	first := useDesk(t, d)
+	first.command("Dark")
+	first.command("简体中文")
+	first.until(`document.documentElement.lang === 'zh-CN'`)
+	// A second Desk has only the daemon's word for the settings.
+	u := sitAtDesk(t, d)
+	const look = `document.documentElement.dataset.theme === 'dark' && document.documentElement.lang === 'zh-CN'`
+	u.until(look)
+	u.sees("没有智能体在工作")
+	d.run("stop")
+	u.until(`document.querySelector('.notice')`)
+	if !u.holds(look + ` && !document.querySelector('.toasts [role=alert]')`) {
+		t.Error("the Desk lost its settings, or shows an error")
+	}
 }

@@ -50,6 +50,7 @@ func (s *Service) addPersonsTabs(r *capability.Registry) {
 			return capability.Reply{Head: t.id + " · closed"}, nil
 		})
 	capability.Add(r, capability.Spec{Path: "tab.restore", For: capability.Person, Effect: capability.Acts, Summary: "Open the last session's tabs again, as the person's."}, s.restore)
+	capability.Add(r, capability.Spec{Path: "tab.restorable", For: capability.Person, Live: true, Summary: "Count the last session's tabs that have yet to be restored."}, s.restorable)
 	capability.Add(r, capability.Spec{Path: "tab.return", For: capability.Person, Effect: capability.Adjusts, Summary: "Hand a tab back to the agent that asked for help."}, s.handBack)
 	capability.Add(r, capability.Spec{Path: "tab.give", For: capability.Person, Effect: capability.Adjusts, Summary: "Lend a tab and its popups to a client."}, s.lend)
 }

@@ -57,6 +57,13 @@ func (b *addressBook) nextEarlier() (address string, putBack func()) {
 	}
 }
 
+func (b *addressBook) countEarlier() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.loadLocked()
+	return len(b.earlier)
+}
+
 // saveSoon has a space's addresses written, unless that is due already. It does not block on the page.
 func (s *Service) saveSoon(sp *space) {
 	b := &sp.addresses
@@ -97,6 +104,19 @@ func (s *Service) saveAddresses(sp *space, last bool) {
 	}
 }
 
+func (s *Service) persistent() []access.Workspace {
+	return slices.DeleteFunc(s.broker.Workspaces(""), func(w access.Workspace) bool { return w.Kind != access.Persistent })
+}
+
+// restorable counts the tabs that restore would open.
+func (s *Service) restorable(context.Context, *capability.Call, struct{}) (capability.Reply, error) {
+	count := 0
+	for _, w := range s.persistent() {
+		count += s.space(w).addresses.countEarlier()
+	}
+	return capability.Reply{Data: count}, nil
+}
+
 // restore opens, as the person's tabs, what each persistent workspace had open when it was last in use.
 func (s *Service) restore(ctx context.Context, call *capability.Call, _ struct{}) (capability.Reply, error) {
 	// The clients of those workspaces can read the tabs.
@@ -104,7 +124,7 @@ func (s *Service) restore(ctx context.Context, call *capability.Call, _ struct{}
 		return capability.Reply{}, err
 	}
 	opened := 0
-	for _, w := range slices.DeleteFunc(s.broker.Workspaces(""), func(w access.Workspace) bool { return w.Kind != access.Persistent }) {
+	for _, w := range s.persistent() {
 		book := &s.space(w).addresses
 		for address, putBack := book.nextEarlier(); address != ""; address, putBack = book.nextEarlier() {
 			if _, err := s.open(ctx, call, w, func(t *tab) error {

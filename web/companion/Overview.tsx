@@ -45,6 +45,7 @@ const endSession = () =>
 
 export function Overview() {
   const front = useFront();
+  const beside = location.search ? undefined : front;
   return (
     <main class="companion column">
       <header class="line">
@@ -55,20 +56,20 @@ export function Overview() {
       </header>
       <Scroll label="Cohelm">
         <div class="stack">
-          {waiting.value > 0 && (
+          {waiting.value > (beside?.message ? 1 : 0) && (
             <section class="stack">
               <h2>{t('pane.inbox')}</h2>
-              <Inbox />
+              <Inbox except={beside} />
             </section>
           )}
-          {front && !location.search && (
+          {beside && (
             <section class="card stack">
               <div class="line">
                 <h2 class="grow clip">{t('panel.tab')}</h2>
-                <PickButton tab={front} />
+                <PickButton tab={beside} />
               </div>
-              <Ownership tab={front} />
-              <Picks tab={front} />
+              <Ownership tab={beside} />
+              <Picks tab={beside} />
             </section>
           )}
           {workspaces.value?.map(({ id, name }) => {

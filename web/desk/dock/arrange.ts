@@ -1,6 +1,7 @@
 // The five zones, in terms of dockview's groups, and the layout that is kept.
 import type { DockviewApi, DockviewGroupPanel } from 'dockview';
 import { setSetting, setting } from '../state/settings.ts';
+import { inboxFitter } from './fit.ts';
 import type { Dock, PaneID, Zone } from './layout.ts';
 import { zoneOf } from './measure.ts';
 import { kindOf, paneTitle } from './panes.tsx';
@@ -88,5 +89,6 @@ export function controls(api: DockviewApi): Omit<Dock, 'measure' | 'obey'> {
     move: (id, zone) => api.getPanel(id)?.api.moveTo({ group: groupOf(api, zone) }),
     close: (id) => api.getPanel(id)?.api.close(),
     reset: () => reset(api),
+    fitInbox: inboxFitter(api),
   };
 }

@@ -40,6 +40,7 @@ export interface Dock {
   move(id: PaneID, zone: Zone): void;
   close(id: PaneID): void;
   reset(): void;
+  fitInbox(): void;
   measure(): Group[];
   obey(order: Exclude<Order, { do: 'state' }>): Refusal | undefined;
 }

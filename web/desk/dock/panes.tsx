@@ -32,7 +32,7 @@ interface Kind<Props> {
 export const plainPanes: Record<PlainPane, Kind<object>> = {
   home: { view: Home, icon: icons.Plus, zone: 'centre', lasting: true },
   workspaces: { view: Workspaces, icon: icons.Layers, zone: 'left', lasting: true },
-  inbox: { view: Inbox, icon: icons.Inbox, zone: 'right', lasting: true },
+  inbox: { view: () => <Inbox />, icon: icons.Inbox, zone: 'right', lasting: true },
   timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },

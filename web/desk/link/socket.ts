@@ -45,6 +45,8 @@ export function attach(way: (request: Request) => void): void {
 }
 
 export function receive({ id, result }: { id: number; result: Result }): void {
+  // A daemon that shuts down ends each subscription so. What is shown stays, and the drop that follows tells the person.
+  if (subscriptions.has(id) && result.error?.code === 'stopped') return;
   (calls.get(id) ?? subscriptions.get(id)?.listener)?.(result);
   calls.delete(id);
 }

@@ -29,7 +29,6 @@ export interface Status {
   tabs: number;
 }
 
-/** The person is the worker with a name and no client. */
 export interface Request {
   id: number;
   call?: string;
@@ -38,6 +37,7 @@ export interface Request {
   args?: object;
 }
 
+/** The person is the worker with a name and no client. */
 export interface Worker {
   client: string;
   name: string;
@@ -115,6 +115,8 @@ export interface Entry {
   subject?: string;
   state: string;
   code?: string;
+  /** Marks a command that the person has not said is theirs. */
+  unconfirmed?: boolean;
 }
 
 export interface Usage {

@@ -2,7 +2,8 @@ import type { Tab } from '../link/types.ts';
 import { clients, status, timeline, workspaces } from '../state/feeds.ts';
 import { type Standing, standingOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
-import { named, t } from '../text/text.ts';
+import { deed } from '../text/phrases.ts';
+import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { type Choice, Menu } from '../ui/Menu.tsx';
 import { Dot } from '../ui/parts.tsx';
@@ -42,33 +43,32 @@ export function shownStanding(tab: Tab): Standing {
   return tab.picking && standing === 'agent' ? 'paused' : standing;
 }
 
-/** Says who has a tab, and changes that. */
-export function Ownership({ tab }: { tab: Tab }) {
-  const standing = shownStanding(tab);
-  const last =
-    standing === 'agent' &&
-    timeline.value?.findLast((entry) => entry.tab === tab.id && entry.client === tab.owner.client);
+/** The ways in which a tab can change hands. While its agent asks for help, all but the way back are in a menu. */
+function Handover({ tab }: { tab: Tab }) {
+  const take = () => act('tab.take', { tab: tab.id });
   const choices = tab.owner.client && !tab.free ? [] : loans(tab);
-  return (
-    <div class={`ownership ${standing}`}>
-      <Dot standing={standing} />
-      <span class="grow clip">
-        <strong role="status">{words(tab)}</strong>
-        {tab.message ? (
-          <q class="muted">{tab.message}</q>
-        ) : (
-          last && <span class="muted">{named('did', last.action)}</span>
-        )}
-      </span>
-      {tab.message && (
+  const yours = standingOf(tab) === 'person';
+  if (tab.message)
+    return (
+      <span class="split">
         <button type="button" class="primary" onClick={() => act('tab.return', { tab: tab.id })}>
           {t('tab.return')}
         </button>
-      )}
-      {(standing !== 'person' || tab.loan?.client) && (
-        <button type="button" onClick={() => act('tab.take', { tab: tab.id })}>
-          <Icon of={Hand} />
-          {t('tab.take')}
+        <Menu
+          class="primary square"
+          label={t('tab.otherwise')}
+          choices={[{ label: t('tab.take'), run: take }, ...choices]}
+        >
+          <Icon of={ChevronDown} />
+        </Menu>
+      </span>
+    );
+  return (
+    <>
+      {(!yours || tab.loan?.client) && (
+        <button type="button" onClick={take}>
+          {!yours && <Icon of={Hand} />}
+          {t(yours ? 'tab.unshare' : 'tab.take')}
         </button>
       )}
       {choices.length > 0 && (
@@ -77,6 +77,26 @@ export function Ownership({ tab }: { tab: Tab }) {
           <Icon of={ChevronDown} />
         </Menu>
       )}
+    </>
+  );
+}
+
+/** Says who has a tab, and changes that. */
+export function Ownership({ tab }: { tab: Tab }) {
+  const standing = shownStanding(tab);
+  const last =
+    standing === 'agent' &&
+    timeline.value?.findLast(
+      ({ tab: id, client, state, code }) => id === tab.id && client === tab.owner.client && state === 'done' && !code,
+    );
+  return (
+    <div class={`ownership ${standing}`}>
+      <Dot standing={standing} />
+      <span class="grow clip">
+        <strong role="status">{words(tab)}</strong>
+        {tab.message ? <q class="muted">{tab.message}</q> : last && <span class="muted">· {deed(last)}</span>}
+      </span>
+      <Handover tab={tab} />
     </div>
   );
 }

@@ -4,6 +4,8 @@ import { modifiersOf, type Send } from './input.ts';
 
 /** The key code of a key that an input method has taken. */
 const composing = 229;
+/** The key code of a character that is not on the layout. Only the field's input says which it is. */
+const offLayout = 0;
 
 function textOf(event: KeyboardEvent): string | undefined {
   if ((event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph')) return undefined;
@@ -40,7 +42,7 @@ export function followKeyboard(field: HTMLTextAreaElement, { send, copy, picking
   }
 
   on('keydown', (event) => {
-    if (event.isComposing || event.keyCode === composing || event.key === 'Dead') return;
+    if (event.isComposing || [composing, offLayout].includes(event.keyCode) || event.key === 'Dead') return;
     if (pastes(event) || deskKey(event) || event.key === 'F6') return;
     event.preventDefault();
     event.stopPropagation();

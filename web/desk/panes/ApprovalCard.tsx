@@ -50,7 +50,7 @@ function Where({ approval: { worker, workspace, origin, inside, permission, tab:
     site,
     inside && t('ask.inside', { site: hostOf(inside) }),
     workspace && t('ask.in', { name: workspaceName(workspace) }),
-    worker && t('ask.worker', { name: worker }),
+    worker && worker !== 'default' && t('ask.worker', { name: worker }),
   ].filter(Boolean);
   return (
     <>

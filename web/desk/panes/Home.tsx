@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import { show } from '../dock/layout.ts';
 import { destination } from '../state/address.ts';
-import { clients, tabs, workspaces } from '../state/feeds.ts';
+import { clients, restorable, tabs, workspaces } from '../state/feeds.ts';
 import { hostOf, openTab, personal, restoreSession, standingOf, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
@@ -72,10 +72,12 @@ export function Home() {
             </button>
           ))}
         </div>
-        <button type="button" class="quiet restore" disabled={restoring.value} onClick={restore}>
-          <Icon of={RotateCw} />
-          {t(restoring.value ? 'home.opening' : 'restore')}
-        </button>
+        {(!!restorable.value || restoring.value) && (
+          <button type="button" class="quiet restore" disabled={restoring.value} onClick={restore}>
+            <Icon of={RotateCw} />
+            {t(restoring.value ? 'home.opening' : 'restore')}
+          </button>
+        )}
         {clients.value?.length === 0 && (
           <div class="card row">
             <div class="grow">

@@ -1,4 +1,5 @@
-import { show } from '../dock/layout.ts';
+import { useEffect } from 'preact/hooks';
+import { dock, show } from '../dock/layout.ts';
 import type { Tab } from '../link/types.ts';
 import { approvals } from '../state/feeds.ts';
 import { requests, titleOf, waiting } from '../state/tabs.ts';
@@ -36,9 +37,14 @@ function Request({ tab, place }: { tab: Tab; place: string }) {
   );
 }
 
-export function Inbox() {
+/** `except` is a tab whose request for help is shown elsewhere. */
+export function Inbox({ except }: { except?: Tab | undefined }) {
   // A command waits only for seconds, so its card must not lie below the fold.
   const list = approvals.value?.toSorted((a, b) => Number(!!b.command) - Number(!!a.command));
+  const pleas = requests.value.filter((tab) => tab !== except);
+  const ids = [...(list ?? []), ...pleas].map(({ id }) => id);
+  const panes = dock.value;
+  useEffect(() => panes?.fitInbox(), [panes, ids.join()]);
   if (!list) return <Loading />;
   if (waiting.value === 0)
     return (
@@ -46,14 +52,13 @@ export function Inbox() {
         {t('inbox.none.hint')}
       </Empty>
     );
-  const ids = [...list, ...requests.value].map(({ id }) => id);
   return (
     <Scroll label={t('pane.inbox')}>
       <div class="inbox stack">
         {list.map((approval, at) => (
           <ApprovalCard key={approval.id} approval={approval} place={ids.slice(0, at).join()} />
         ))}
-        {requests.value.map((tab, at) => (
+        {pleas.map((tab, at) => (
           <Request key={tab.id} tab={tab} place={ids.slice(0, list.length + at).join()} />
         ))}
       </div>

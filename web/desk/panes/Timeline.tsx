@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { Entry } from '../link/types.ts';
 import { clients, feed, timeline } from '../state/feeds.ts';
 import { hostOf } from '../state/tabs.ts';
+import { askedFor, deed } from '../text/phrases.ts';
 import { language, named, t } from '../text/text.ts';
 import { Empty, Filter, Loading, matches, Scroll, Select } from '../ui/parts.tsx';
 import { Clock } from '../vendor/icons.ts';
@@ -12,22 +13,44 @@ const failed = (entry: Entry) => !!entry.code || entry.state === 'unknown';
 /** The filters that are not a client. No client's name starts with a colon. */
 const filters: Record<string, (entry: Entry) => boolean> = {
   ':all': () => true,
-  ':person': (entry) => !entry.client,
+  ':person': (entry) => !entry.client && !entry.unconfirmed,
   ':failed': failed,
 };
 
 /** An agent's subjects are refs, and an approval's start with its id: neither tells the person anything. */
-function detailOf({ origin, client, subject, action }: Entry): string {
-  const about =
-    client || action === 'approval.ask'
-      ? ''
-      : action.startsWith('approval.')
-        ? subject?.replace(/^p\d+ of /, '')
-        : subject;
-  return [hostOf(origin ?? ''), about].filter(Boolean).join(' · ');
+function subjectOf(entry: Entry): string {
+  const { client, subject = '', action } = entry;
+  const permission = askedFor(entry);
+  if (permission) return named('may', permission, '');
+  if (client) return '';
+  if (!action.startsWith('approval.')) return subject.replace(/ · default$/, '');
+  return subject.replace(/^p\d+ of a command.*/, t('timeline.command')).replace(/^p\d+ of /, '');
 }
 
-function Line({ entry }: { entry: Entry }) {
+const detailOf = (entry: Entry) => [hostOf(entry.origin ?? ''), subjectOf(entry)].filter(Boolean).join(' · ');
+
+/** Neighbours that read the same. The first gives the run its key, and the latest its time. */
+interface Run {
+  first: number;
+  entry: Entry;
+  count: number;
+}
+
+function runsOf(entries: Entry[]): Run[] {
+  const runs: Run[] = [];
+  let before = '';
+  for (const entry of entries) {
+    const { id, client, worker, unconfirmed, tab, state, code, time } = entry;
+    const day = new Date(time).toDateString();
+    const reads = JSON.stringify([day, client, worker, unconfirmed, tab, state, code, deed(entry), detailOf(entry)]);
+    const run = reads === before ? runs.pop() : undefined;
+    runs.push({ first: run?.first ?? id, entry, count: (run?.count ?? 0) + 1 });
+    before = reads;
+  }
+  return runs;
+}
+
+function Line({ entry, count }: Omit<Run, 'first'>) {
   const time = new Date(entry.time);
   const today = time.toDateString() === new Date().toDateString();
   const format = today
@@ -39,10 +62,9 @@ function Line({ entry }: { entry: Entry }) {
         {time.toLocaleString(language.value, format)}
       </time>
       <div class="grow">
-        <strong title={entry.worker}>
-          {entry.client ?? t(entry.action === 'approval.ask' ? 'timeline.command' : 'you')}
-        </strong>{' '}
-        <span class={entry.state === 'not_dispatched' ? 'undone' : undefined}>{named('did', entry.action)}</span>{' '}
+        <strong title={entry.worker}>{entry.client ?? t(entry.unconfirmed ? 'timeline.command' : 'you')}</strong>{' '}
+        <span class={entry.state === 'not_dispatched' ? 'undone' : undefined}>{deed(entry)}</span>{' '}
+        {count > 1 && <span class="muted">×{count} </span>}
         {failed(entry) && (
           <span class="tag" title={entry.code}>
             {named('outcome', entry.code ?? entry.state, t('outcome.failed'))}
@@ -70,7 +92,7 @@ export function Timeline() {
         entry.client,
         entry.worker,
         entry.action,
-        named('did', entry.action),
+        deed(entry),
         entry.origin,
         entry.subject,
         entry.code,
@@ -110,9 +132,11 @@ export function Timeline() {
       {!!shown?.length && (
         <Scroll label={t('pane.timeline')}>
           <ol class="timeline">
-            {shown.toReversed().map((entry) => (
-              <Line key={entry.id} entry={entry} />
-            ))}
+            {runsOf(shown)
+              .toReversed()
+              .map(({ first, entry, count }) => (
+                <Line key={first} entry={entry} count={count} />
+              ))}
           </ol>
         </Scroll>
       )}

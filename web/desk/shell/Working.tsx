@@ -1,20 +1,34 @@
 // Whether agents are at work, and the button that stops them.
 import { link } from '../link/socket.ts';
-import { status } from '../state/feeds.ts';
+import { status, tabs } from '../state/feeds.ts';
+import { type Standing, standingOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { Dot } from '../ui/parts.tsx';
 import { Play, Square } from '../vendor/icons.ts';
 
+/** Counts the agents that have a tab of some standing. */
+function agents(standing: Standing): number {
+  const held = tabs.value?.filter((tab) => standingOf(tab) === standing && (tab.message || !tab.free));
+  return new Set(held?.map(({ asker, owner }) => asker ?? `${owner.client}/${owner.name}`)).size;
+}
+
+function summary(): [Standing, string] {
+  const [working, paused] = [agents('agent'), agents('paused')];
+  if (status.value?.stopped) return ['paused', t('stopped')];
+  if (working) return ['agent', t('working', { count: working })];
+  return paused ? ['paused', t('working.paused', { count: paused })] : ['free', t('idle')];
+}
+
 export function Working() {
-  const { stopped = false, workers = 0 } = status.value ?? {};
+  const [standing, words] = summary();
   return (
     <span class="line muted clip" role="status">
       {link.value === 'ready' && (
         <>
-          <Dot standing={stopped ? 'paused' : workers ? 'agent' : 'free'} />
-          {stopped ? t('stopped') : workers ? t('working', { count: workers }) : t('idle')}
+          <Dot standing={standing} />
+          {words}
         </>
       )}
     </span>

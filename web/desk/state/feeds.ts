@@ -25,6 +25,7 @@ export function feed<T>(path: string, empty: T | undefined, args: object = {}): 
 
 export const status = feed<Status>('daemon.status', undefined);
 export const tabs = feed<Tab[]>('tab.list', []);
+export const restorable = feed<number>('tab.restorable', 0);
 export const workspaces = feed<Workspace[]>('workspace.list', []);
 export const clients = feed<Client[]>('client.list', []);
 export const approvals = feed<Approval[]>('approval.list', []);

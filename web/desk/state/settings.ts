@@ -8,7 +8,7 @@ type Values = Partial<Record<Name, string>>;
 
 const stored = signal<Values | undefined>(undefined);
 subscribe<Values>('settings.get', {}, ({ data }) => {
-  stored.value = data ?? {};
+  stored.value = data ?? stored.peek() ?? {};
 });
 
 /** What was chosen in this window, which holds at once, and even if the daemon cannot store it. */

@@ -1,17 +1,27 @@
-import type { Approval } from '../link/types.ts';
+import type { Approval, Entry } from '../link/types.ts';
 import { hostOf } from '../state/tabs.ts';
 import { named, t } from './text.ts';
 
 /** Says who wants what. */
-export function headline({ client: who, permission, origin }: Approval): string {
+export function headline({ client: who, permission, origin, action = '' }: Approval): string {
   switch (permission) {
     case 'pairing':
       return t('ask.pairing', { who });
     case 'confirm':
-      return t('ask.confirm');
+      return t('ask.confirm', { what: named('will', action, t('will.widen')) });
     case 'site':
       return t('ask.site', { who, site: hostOf(origin ?? '') });
     default:
       return t('ask.permission', { who, what: named('may', permission) });
   }
+}
+
+/** Returns the permission that an entry asked for, if it is a question. Its subject is the approval's id, and then that. */
+export const askedFor = ({ action, subject }: Entry) =>
+  action === 'approval.ask' ? subject?.split(' ')[1] : undefined;
+
+/** Says what an entry did, by its kind where the action alone says too little. */
+export function deed(entry: Entry): string {
+  const kind = askedFor(entry) ?? entry.subject?.split(' ')[0];
+  return named('did', `${entry.action}.${kind}`, named('did', entry.action));
 }

@@ -30,7 +30,7 @@ export function t(key: Key, values: Record<string, string | number> = {}): strin
 }
 
 /** Words a name that the daemon chose. By default, one that the catalogues lack is shown as it is. */
-export function named(family: 'did' | 'may' | 'level' | 'outcome', name: string, otherwise = name): string {
+export function named(family: 'did' | 'will' | 'may' | 'level' | 'outcome', name: string, otherwise = name): string {
   const key = `${family}.${name}`;
   return key in english ? t(key as Key) : otherwise;
 }
