@@ -60,7 +60,7 @@ func TestACommandThatWidensWaitsForTheDesk(t *testing.T) {
 	resume := d.unconfirmed("resume")
 	v.do("approval.deny", args{"id": d.question()})
 	resume.ends(false).has("said no")
-	d.run("log").has("a command  control.resume")
+	d.run("log").has("a command  control.resume", "person  client.pair")
 	d.run("status").has("are stopped")
 	v.do("control.resume", nil) // the Desk itself is not asked
 

@@ -83,6 +83,7 @@ func unconfirmable(why any) error {
 // confirm waits for the person's click, for as long as the call lasts and no longer. It returns nil on a yes.
 func (c *Call) confirm(ctx context.Context, q access.Question) error {
 	r := c.registry
+	c.Entry.Unconfirmed = true
 	desk, ok := ctx.Value(confirmerKey{}).(Confirmer)
 	if !ok {
 		return unconfirmable("there is none here")
@@ -109,6 +110,6 @@ func (c *Call) confirm(ctx context.Context, q access.Question) error {
 	case !a.Answer().Allows() || ctx.Err() != nil:
 		return Fail(Denied, "nobody confirmed this in the Desk in time; nothing was done").Then("repeat the command, and allow it in the Desk")
 	}
-	c.passes = append(c.passes, q)
+	c.passes, c.Entry.Unconfirmed = append(c.passes, q), false
 	return nil
 }
