@@ -75,6 +75,7 @@ var everyCapability = []struct {
 	{"tab.close", person, args{"tab": "t1"}},
 	{"tab.return", person, args{"tab": "t1"}},
 	{"tab.restore", person, nil},
+	{"tab.restorable", person, nil},
 	{"tab.marks", person, nil},
 	{"tab.show", person, args{"tab": "t1"}},
 	{"tab.take", person, args{"tab": "t1"}},
