@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/browser/chromium", "internal/browser/cdp", "internal/exchange"},
 	{"internal/capability"},
 	{"internal/access", "internal/control", "internal/journal"},
-	{"internal/config", "internal/home", "internal/screenlock", "internal/store", "internal/wake", "web"},
+	{"internal/account", "internal/volume", "internal/config", "internal/home", "internal/screenlock", "internal/store", "internal/wake", "web"},
 }
 
 // outside lists the folders that are not part of the product.

@@ -35,12 +35,14 @@ const (
 	Paused      Code = "paused"
 	LookAgain   Code = "look_again"
 	UserPicking Code = "user_picking"
+	Protected   Code = "protected"
 	Stopped     Code = "stopped"
 
 	PairingPending  Code = "pairing_pending"
 	ApprovalPending Code = "approval_pending"
 	Denied          Code = "denied"
 	SiteNotAllowed  Code = "site_not_allowed"
+	VaultLocked     Code = "vault_locked"
 )
 
 // AfterPause is the next step of a call that the person's hand has stopped.

@@ -1,12 +1,16 @@
 import { computed } from '@preact/signals';
 import { setting } from '../state/settings.ts';
+import { accounts } from './accounts.ts';
 import { companion } from './companion.ts';
 import { en } from './en.ts';
+import { files } from './files.ts';
 import { ko } from './ko.ts';
+import { logins } from './logins.ts';
 import { picking } from './picking.ts';
+import { remotes } from './remotes.ts';
 import { zh } from './zh.ts';
 
-const english = { ...en, ...picking.en, ...companion.en };
+const english = { ...en, ...picking.en, ...companion.en, ...remotes.en, ...files.en, ...logins.en, ...accounts.en };
 
 export type Key = keyof typeof english;
 
@@ -15,8 +19,8 @@ type Language = keyof typeof languages;
 
 const catalogues: Record<Language, Record<Key, string>> = {
   en: english,
-  'zh-CN': { ...zh, ...picking.zh, ...companion.zh },
-  ko: { ...ko, ...picking.ko, ...companion.ko },
+  'zh-CN': { ...zh, ...picking.zh, ...companion.zh, ...remotes.zh, ...files.zh, ...logins.zh, ...accounts.zh },
+  ko: { ...ko, ...picking.ko, ...companion.ko, ...remotes.ko, ...files.ko, ...logins.ko, ...accounts.ko },
 };
 
 export const language = computed((): Language => {

@@ -1,0 +1,29 @@
+// Package volume is what local and remote folders have in common.
+package volume
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"iter"
+)
+
+// A Volume is a folder, and all below it. A name is valid for [fs.ValidPath],
+// and none leads outside. Errors match [fs.ErrNotExist], [fs.ErrExist] and
+// [fs.ErrPermission] where those apply. Its methods may be called at once.
+type Volume interface {
+	Stat(ctx context.Context, name string) (fs.FileInfo, error)
+	// List gives a folder's entries in any order, and does not follow links.
+	List(ctx context.Context, name string) iter.Seq2[fs.FileInfo, error]
+	// Open reads a regular file from an offset.
+	Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error)
+	// Replace writes a whole file, and leaves the old content whole if it fails. A file that exists keeps
+	// its mode. check, if not nil, is called just before the new content takes the name, and may refuse that.
+	Replace(ctx context.Context, name string, content io.Reader, check func() error) error
+	Mkdir(ctx context.Context, name string) error
+	// Rename fails if to exists.
+	Rename(ctx context.Context, from, to string) error
+	// Remove deletes a file, a link or an empty folder.
+	Remove(ctx context.Context, name string) error
+	Close() error
+}
