@@ -24,6 +24,12 @@ func TestDeskUILiveView(t *testing.T) {
 	}`})
 	web.await("ni")
 	web.await("你 pasted")
+	u.do("evaluate", args{"expression": `{
+		const clipboardData = new DataTransfer();
+		clipboardData.setData('text/plain', 'x'.repeat(2e6));
+		document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData}));
+	}`})
+	u.sees("That is over 1 MB, and was not sent.")
 
 	u.touch(50, 250, width)
 	u.sees("Which harbour?")

@@ -80,3 +80,12 @@ func TestAnIncognitoWindowIsLeftAlone(t *testing.T) {
 	d.restart()
 	d.run("tabs", "restore").has("2 tabs")
 }
+
+func TestAnOrdinaryWindowIsKnownBeforeItsWorkspaceHasHadATab(t *testing.T) {
+	d, sc := startOnScreen(t)
+	s, web := d.agent("ann"), newSite(t)
+	s.do("tabs", args{"action": "open", "workspace": s.do("workspace.create", nil).find(`^(w\d+)`), "url": web.page("Hello")})
+	sc.face("Cohelm")
+	sc.do("key ctrl+n")
+	d.awaitTab("the new window's tab is listed", func(tab tabState) bool { return tab.Owner.Name == "person" })
+}
