@@ -97,16 +97,13 @@ func TestTheCompanionsPagesAreThePersons(t *testing.T) {
 	s.open(titled(web, "One", ""))
 	o.strip("Cohelm | One* (ann, cyan)")
 	panel := strings.Trim(o.eval("worker.js", "chrome.runtime.getURL('panel.html')"), `"`)
-	enter := func(keys, address string) {
-		t.Helper()
-		sc.do("key " + keys + " type " + address)
-		sc.do("key Return")
-	}
 	sc.face("One")
-	enter("ctrl+1 ctrl+l", titled(web, "Mine", ""))
+	sc.do("key ctrl+1")
+	o.strip("Cohelm* | One (ann, cyan)")
+	sc.enter(titled(web, "Mine", ""))
 	mine := d.awaitTab("an address typed in the console has a tab", func(tab tabState) bool { return tab.Owner.Name == "person" && strings.HasPrefix(tab.URL, "http") }).ID
 	s.do("snapshot", args{"tab": mine})
-	enter("ctrl+l", panel)
+	sc.enter(panel)
 	d.awaitTab("the panel is in the person's tab", func(tab tabState) bool { return tab.URL == panel })
 	s.refused("site_not_allowed", "snapshot", args{"tab": mine}).lacks("Stop all")
 	s.do("tabs", nil).lacks("chrome-extension")

@@ -72,10 +72,11 @@ func (sc screen) show(s *server, address string) reply {
 	return page
 }
 
-// enter types an address into the address bar.
+// enter types an address into the address bar. It clicks there, since Ctrl+L goes by way of the page, which would get the first keys.
 func (sc screen) enter(address string) {
 	sc.t.Helper()
-	sc.do("key ctrl+l type " + address)
+	sc.do("getactivewindow mousemove --window %1 600 63 click 1")
+	sc.do("key ctrl+a type " + address)
 	sc.do("key Return")
 }
 
