@@ -38,10 +38,13 @@ func (b *browser) visit(url string) string {
 	tab := b.openTab()
 	b.call(tab, "Page.enable", nil)
 	// Replacing the blank page leaves one entry of history, so a script may close the tab.
-	b.evaluate(tab, fmt.Sprintf("location.replace(%q)", url))
+	b.send(tab, "Runtime.evaluate", object{"expression": fmt.Sprintf("location.replace(%q)", url)})
 	check(b.t, retry(patience, func() error {
-		if got := b.evaluate(tab, "document.readyState + location"); got != "complete"+url {
-			return fmt.Errorf("the page is not loaded: %v", got)
+		// The browser refuses a question that the navigation overtakes.
+		b.send(tab, "Runtime.evaluate", object{"expression": "document.readyState + location"})
+		reply := b.await(func(m message) bool { return m.ID == b.lastID })
+		if got, _ := reply.Result["result"].(object); got["value"] != "complete"+url {
+			return fmt.Errorf("the page is not loaded: %v %v", got, reply.Error)
 		}
 		return nil
 	}))
