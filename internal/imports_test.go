@@ -27,6 +27,8 @@ var layers = [][]string{
 	{"internal/httpserver", "internal/deskserver"},
 	{"internal/mcpserver", "internal/remote"},
 	{"internal/browser", "internal/manage", "internal/panes", "internal/wire"},
+	{"internal/vault"},
+	{"internal/vault/export"},
 	{"internal/browser/page", "internal/browser/companion"},
 	{"internal/browser/records", "internal/browser/picture", "internal/browser/keyboard", "internal/browser/evidence"},
 	{"internal/browser/chromium", "internal/browser/cdp", "internal/exchange"},

@@ -114,7 +114,8 @@ func NewRegistry(options Options) *Registry {
 }
 
 // Add declares a capability whose arguments are the fields of A. The tags are
-// json, jsonschema (the description), enum (comma-separated) and range (min..max).
+// json, jsonschema (the description), enum (comma-separated), range (min..max) and
+// secret (true: the value is not shown when the person is asked, and the capability takes no op).
 // It panics on a faulty declaration.
 func Add[A any](r *Registry, spec Spec, handler func(context.Context, *Call, A) (Reply, error)) {
 	if r.Lookup(spec.Path) != nil || spec.Needs == "" && spec.For != Person {

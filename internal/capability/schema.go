@@ -37,14 +37,17 @@ func schemaOf(t reflect.Type, effect Effect) *jsonschema.Schema {
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
+	secret := false
 	for _, field := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if property := schema.Properties[name]; property != nil {
 			constrain(property, field.Tag)
+			property.WriteOnly = field.Tag.Get("secret") == "true"
+			secret = secret || property.WriteOnly
 		}
 	}
 	common := []string{workerArg}
-	if effect != Looks {
+	if effect != Looks && !secret { // an op would put a digest of the secret in the journal
 		common = append(common, opArg)
 	}
 	for _, name := range common {

@@ -34,7 +34,7 @@ func WithConfirmer(ctx context.Context, c Confirmer) context.Context {
 func (c *Call) Widen() error { return c.WidenTo(c.target.Summary) }
 
 // WidenTo is Widen with a sentence that says what the change would be. The
-// person also sees all of the call's arguments, and their yes holds for this call alone.
+// person also sees all of the call's arguments but secrets, and their yes holds for this call alone.
 func (c *Call) WidenTo(what string) error {
 	confirmed := slices.ContainsFunc(c.passes, func(q access.Question) bool { return q.Permission == access.Confirm })
 	if c.Desk || c.Person && (c.registry.TrustCLI || confirmed) {
@@ -46,7 +46,9 @@ func (c *Call) WidenTo(what string) error {
 	}
 	var given []string
 	for _, name := range c.target.Schema.PropertyOrder {
-		if value, ok := c.args[name]; ok && value != "" && name != workerArg && name != opArg {
+		if value, ok := c.args[name]; ok && value != "" && c.target.Schema.Properties[name].WriteOnly {
+			given = append(given, name+": not shown")
+		} else if ok && value != "" && name != workerArg && name != opArg {
 			given = append(given, name+": "+spell(value))
 		}
 	}

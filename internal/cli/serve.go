@@ -18,7 +18,7 @@ import (
 
 func serveCommand() *cobra.Command {
 	var headless, trust, background, greet bool
-	var listen string
+	var listen, passphraseFile string
 	var workers int
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -47,6 +47,7 @@ func serveCommand() *cobra.Command {
 			if o.OutputDir, err = config.OutputRoot(); err != nil {
 				return err
 			}
+			o.VaultPassphraseFile = passphraseFile
 			o.Config.Browser.Headless = o.Config.Browser.Headless || headless || !chromium.HasDisplay()
 			if cmd.Flags().Changed("listen") {
 				o.Config.HTTP.Listen = listen
@@ -67,6 +68,7 @@ func serveCommand() *cobra.Command {
 	f.BoolVar(&trust, "trust-cli", false, "take commands that widen authority from any process of this user")
 	f.StringVar(&listen, "listen", "", "also serve MCP at /mcp and calls at /api/call/ on `ADDR`, such as 127.0.0.1:7410")
 	f.IntVar(&workers, "max-workers", 0, "admit `N` workers in all (default limits.workers, which is 16)")
+	f.StringVar(&passphraseFile, "vault-passphrase-file", "", "unlock the vault, or make it, with the first line of `FILE`, where there is no OS keyring")
 	f.BoolVar(&background, "background", false, "print nothing")
 	f.BoolVar(&greet, "greet", false, "print a link to the Desk alone, for the cohelm command that starts this one")
 	_ = errors.Join(f.MarkHidden("background"), f.MarkHidden("greet")) // they are declared above

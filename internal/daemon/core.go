@@ -17,6 +17,7 @@ import (
 	"github.com/cohelm/cohelm/internal/manage"
 	"github.com/cohelm/cohelm/internal/panes"
 	"github.com/cohelm/cohelm/internal/store"
+	"github.com/cohelm/cohelm/internal/vault"
 )
 
 // wiring is all that the two ways to run differ in.
@@ -28,6 +29,8 @@ type wiring struct {
 	sites     *access.Sites
 	trustCLI  bool
 	outputDir func(workspace string) string
+	// passphraseFile unlocks the vault.
+	passphraseFile string
 }
 
 // A core is the door with everything behind it.
@@ -35,6 +38,8 @@ type core struct {
 	registry *capability.Registry
 	browser  *browser.Service
 	manage   *manage.Service
+	// vault is nil in an isolated server.
+	vault *vault.Vault
 	// close cuts off the calls, stops the browsers and closes the store. It may be called again.
 	close func() error
 }
@@ -68,12 +73,18 @@ func assemble(w wiring) (*core, error) {
 		Broker: broker, Board: board, Journal: record,
 		Isolated: isolated, TrustCLI: w.trustCLI, ApprovalWait: seconds(w.config.Approvals.WaitSeconds),
 	})}
+	if !isolated {
+		if c.vault, err = vault.Open(vault.Options{File: w.home.Vault(), Store: db, Broker: broker, PassphraseFile: w.passphraseFile}); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
 	c.browser = browser.New(c.registry, db, options)
 	c.manage, err = manage.New(c.registry, manage.Options{Version: w.version, Headless: options.Headless, Browser: c.browser, Store: db, Home: w.home})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	panes.Declare(c.registry)
+	vault.Declare(c.registry, c.vault)
 	c.close = sync.OnceValue(func() error {
 		landed := c.registry.Shut()
 		err := c.browser.Close()

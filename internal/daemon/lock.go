@@ -6,22 +6,26 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cohelm/cohelm/internal/capability"
 	"github.com/cohelm/cohelm/internal/screenlock"
 )
 
 // lockPatience is how long the start waits to learn whether the screen is locked.
 const lockPatience = time.Second
 
-// followLock keeps the door told of the screen's lock until stop is called.
+// followLock keeps the vault and the door told of the screen's lock until stop is called.
 // It returns once that is known, so that no agent gets a call in at a locked screen.
-func followLock(r *capability.Registry) (stop func()) {
+func followLock(c *core) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	known, learn := context.WithTimeout(ctx, lockPatience)
 	var watching sync.WaitGroup
 	watching.Go(func() {
 		defer learn()
-		if err := screenlock.Watch(ctx, func(locked bool) { r.SetLocked(locked); learn() }); err != nil {
+		err := screenlock.Watch(ctx, func(locked bool) {
+			c.vault.SetScreenLocked(locked)
+			c.registry.SetLocked(locked)
+			learn()
+		})
+		if err != nil {
 			slog.Warn("the screen's lock is not being followed", "error", err)
 		}
 	})

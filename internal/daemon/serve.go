@@ -34,6 +34,8 @@ type Options struct {
 	TrustCLI bool
 	// OutputDir has a folder for each workspace.
 	OutputDir string
+	// VaultPassphraseFile, if set, has the vault's passphrase on its first line.
+	VaultPassphraseFile string
 	// Hosts connects hosts for the Desk.
 	Hosts manage.Hosts
 	// Ready is called once the daemon answers. It can make a link to the Desk, for whoever started the daemon.
@@ -71,7 +73,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 	defer func() { slog.Info("the daemon has ended", "error", err) }()
 
 	c, err := assemble(wiring{
-		version: o.Version, config: o.Config, home: o.Home, trustCLI: o.TrustCLI,
+		version: o.Version, config: o.Config, home: o.Home, trustCLI: o.TrustCLI, passphraseFile: o.VaultPassphraseFile,
 		outputDir: func(workspace string) string { return filepath.Join(o.OutputDir, workspace) },
 	})
 	if err != nil {
@@ -83,7 +85,7 @@ func Serve(ctx context.Context, o Options) (err error) {
 			return err
 		}
 	}
-	defer followLock(c.registry)()
+	defer followLock(c)()
 	return serve(ctx, c, o)
 }
 

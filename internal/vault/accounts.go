@@ -1,0 +1,165 @@
+package vault
+
+import (
+	"crypto/rand"
+	"encoding/base32"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/account"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+var _ account.Keeper = (*Vault)(nil)
+
+const maxLabel = 80
+
+// Granted returns the logins for exactly this origin that a client may use in a workspace.
+func (v *Vault) Granted(client, workspace, origin string) ([]account.Login, error) {
+	logins, err := v.At(origin)
+	if err != nil || v.options.Broker.Level(client, workspace, access.Accounts) == access.Deny {
+		return nil, err
+	}
+	grants, err := v.grants.byAccount()
+	return slices.DeleteFunc(logins, func(l account.Login) bool { return !slices.Contains(grants[l.ID], Grant{client, workspace}) }), err
+}
+
+// At returns every login for exactly this origin, for the person.
+func (v *Vault) At(origin string) ([]account.Login, error) {
+	accounts, err := v.accounts()
+	var logins []account.Login
+	for _, r := range at(accounts, origin) {
+		logins = append(logins, r.login())
+	}
+	return logins, err
+}
+
+// Save adds a login, or changes the password of the one with its origin and username.
+func (v *Vault) Save(origin, username, password string) (account.Login, error) {
+	r := record{Origin: origin, Username: username, Password: password}
+	if err := r.tidy(); err != nil {
+		return account.Login{}, err
+	}
+	err := v.change(func(accounts []record) ([]record, error) {
+		m := newMerge(accounts)
+		i, _ := m.take(r, replace)
+		r = m.accounts[i]
+		return m.accounts, nil
+	})
+	if err != nil {
+		return account.Login{}, err
+	}
+	return r.login(), nil
+}
+
+// at returns the part of sorted accounts that has an origin.
+func at(accounts []record, origin string) []record {
+	start, _ := slices.BinarySearchFunc(accounts, origin, func(r record, origin string) int { return strings.Compare(r.Origin, origin) })
+	end := start
+	for end < len(accounts) && accounts[end].Origin == origin {
+		end++
+	}
+	return accounts[start:end]
+}
+
+func find(accounts []record, id string) (int, error) {
+	i := slices.IndexFunc(accounts, func(r record) bool { return r.ID == id })
+	if i < 0 {
+		return 0, capability.Fail(capability.NotFound, "there is no account %.20q", id).Then("cohelm accounts list shows their ids")
+	}
+	return i, nil
+}
+
+// newID is random, so that it tells a client nothing, and no grant that outlives a vault fits the next one.
+func newID() string { return "a" + strings.ToLower(rand.Text()[:11]) }
+
+// tidy checks an account that the person has given, and brings it into its stored form.
+func (r *record) tidy() error {
+	var ok bool
+	if r.Origin = originOf(r.Origin); r.Origin == "" {
+		return invalid("the site is not a web address").Then("give one such as https://example.com")
+	}
+	if r.Password == "" {
+		return invalid("the password is empty").Then("give the account's password")
+	}
+	if r.TOTP, ok = tidyTOTP(r.TOTP); !ok {
+		return invalid("the TOTP secret is neither base32 nor an otpauth://totp address").Then("give the site's set-up key, not a six-digit code")
+	}
+	if r.Label = strings.Join(strings.Fields(capability.Visible(r.Label)), " "); len([]rune(r.Label)) > maxLabel {
+		return invalid("the label is over %d characters", maxLabel).Then("shorten it")
+	}
+	name, label := strings.ToLower(r.Username), strings.ToLower(r.Label)
+	if len(name) > 2 && strings.Contains(label, name) && !strings.Contains(r.Origin, name) {
+		return invalid("the label has the username in it, and agents see labels").Then("choose another, such as Work")
+	}
+	return nil
+}
+
+// originOf reads an address as a person would type it. It returns "" for what is no web address.
+func originOf(text string) string {
+	address, _, err := access.ParseAddress(text)
+	if err != nil {
+		return ""
+	}
+	return access.Origin(address)
+}
+
+// tidyTOTP returns an otpauth address as it is, a secret in plain base32, and "" for anything else.
+func tidyTOTP(text string) (tidy string, ok bool) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", true
+	}
+	secret := text
+	address, err := url.Parse(text)
+	isAddress := err == nil && address.Scheme == "otpauth" && address.Host == "totp"
+	if isAddress {
+		secret = address.Query().Get("secret")
+	}
+	secret = strings.ToUpper(strings.NewReplacer(" ", "", "-", "", "=", "").Replace(secret))
+	const leastBytes = 5 // more than a code that was typed in its place
+	key, err := base32.StdEncoding.WithPadding(base32.NoPadding).DecodeString(secret)
+	switch {
+	case err != nil || len(key) < leastBytes:
+		return "", false
+	case isAddress:
+		return text, true
+	}
+	return secret, true
+}
+
+// labels makes labels of a site's host, numbered from the second on. An
+// export's titles are not used: they often have the username in them.
+type labels struct {
+	used map[[2]string]bool
+	last map[string]int
+}
+
+func newLabels(accounts []record) labels {
+	l := labels{make(map[[2]string]bool, len(accounts)), map[string]int{}}
+	for _, r := range accounts {
+		l.used[[2]string{r.Origin, r.Label}] = true
+	}
+	return l
+}
+
+// hostOf returns the host, and any port, of an origin.
+func hostOf(origin string) string {
+	_, host, _ := strings.Cut(origin, "://")
+	return host
+}
+
+func (l labels) next(origin string) string {
+	for {
+		l.last[origin]++
+		label := capability.Clip(hostOf(origin), maxLabel-10)
+		if n := l.last[origin]; n > 1 {
+			label = fmt.Sprintf("%s (%d)", label, n)
+		}
+		if !l.used[[2]string{origin, label}] {
+			return label
+		}
+	}
+}
