@@ -189,9 +189,12 @@ func TestVaultBehindAPassphrase(t *testing.T) {
 
 func TestVaultDamagedAndRestored(t *testing.T) {
 	d := newDesk(t, "").launchWithVault()
-	d.saveAccount("shop.test", "ada", "canary-one\notpauth://totp/Shop?secret=JBSWY3DPEHPK3PXP", "--totp", "--label", "Work")
+	d.saveAccount("shop.test", "ada", "canary-one\notpauth://totp/Shop?secret=JBSWY3DPEHPK3PXP&digits=8", "--totp", "--label", "Work")
 	d.run("accounts", "import", d.scratch("twin.csv", "url,username,password\nshop.test,ada,canary-two"), "--apply", "--on-conflict", "both")
 	before, backup := d.savedLogins(), filepath.Join(d.tmp, "backup.age")
+	if !strings.Contains(before[0].TOTP, "digits=8") {
+		t.Errorf("the TOTP secret has lost its settings: %q", before)
+	}
 	d.typed(1, "short", "accounts", "backup", backup).has("at least 8")
 	d.typed(0, "another phrase", "accounts", "backup", backup).has("2 accounts")
 	d.typed(1, "another phrase", "accounts", "backup", backup).has("never replaces")

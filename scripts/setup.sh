@@ -10,7 +10,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 case ${1-} in
 demo) needs='browser fonts' ;;
-test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node' ;;
+test) needs='browser fonts cc xvfb dbus keyring prlimit python-docs php dokuwiki node' ;;
 bench) needs='browser fonts xvfb node python-docs' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
@@ -38,6 +38,7 @@ present() {
 	cc) ! on_linux || echo '#include <stdlib.h>' | $(go env CC) -E - >/dev/null 2>&1 ;;
 	xvfb) ! on_linux || { have Xvfb && have xauth && have openbox && have xdotool; } ;;
 	dbus) have dbus-daemon ;;
+	keyring) ! on_linux || have gnome-keyring-daemon ;;
 	prlimit) ! on_linux || have prlimit ;;
 	python-docs) ls /usr/share/doc/python3*/html/searchindex.js >/dev/null 2>&1 ;;
 	php) have php && php -m | grep -qx xml ;;
@@ -56,6 +57,7 @@ packages() {
 	apt-get:python-docs) grep -qs bookworm /etc/os-release && echo python3.11-doc || echo python3-doc ;;
 	apt-get:dbus | dnf:dbus) echo dbus-daemon ;;
 	pacman:dbus | brew:dbus) echo dbus ;;
+	apt-get:keyring | dnf:keyring | pacman:keyring) echo gnome-keyring ;;
 	apt-get:prlimit | dnf:prlimit | pacman:prlimit) echo util-linux ;;
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.

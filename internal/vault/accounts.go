@@ -107,16 +107,21 @@ func originOf(text string) string {
 	return access.Origin(address)
 }
 
-// tidyTOTP returns an otpauth address as it is, a secret in plain base32, and "" for anything else.
+// tidyTOTP spells a secret in one way, whichever program exported it: in base32, or
+// as an otpauth address with nothing but the settings that are not the usual ones.
 func tidyTOTP(text string) (tidy string, ok bool) {
 	if text = strings.TrimSpace(text); text == "" {
 		return "", true
 	}
-	secret := text
-	address, err := url.Parse(text)
-	isAddress := err == nil && address.Scheme == "otpauth" && address.Host == "totp"
-	if isAddress {
-		secret = address.Query().Get("secret")
+	secret, settings := text, url.Values{}
+	if address, err := url.Parse(text); err == nil && address.Scheme == "otpauth" && strings.EqualFold(address.Host, "totp") {
+		query := address.Query()
+		secret = query.Get("secret")
+		for name, usual := range map[string]string{"algorithm": "SHA1", "digits": "6", "period": "30", "encoder": ""} {
+			if value := query.Get(name); value != "" && !strings.EqualFold(value, usual) {
+				settings.Set(name, value)
+			}
+		}
 	}
 	secret = strings.ToUpper(strings.NewReplacer(" ", "", "-", "", "=", "").Replace(secret))
 	const leastBytes = 5 // more than a code that was typed in its place
@@ -124,8 +129,9 @@ func tidyTOTP(text string) (tidy string, ok bool) {
 	switch {
 	case err != nil || len(key) < leastBytes:
 		return "", false
-	case isAddress:
-		return text, true
+	case len(settings) > 0:
+		settings.Set("secret", secret)
+		return "otpauth://totp/account?" + settings.Encode(), true
 	}
 	return secret, true
 }

@@ -46,7 +46,11 @@ func Read(file []byte) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.SplitAfter(text, "\n")
+	swap := lineEnds(text).Replace
+	lines := strings.SplitAfter(swap(text), "\n")
+	if n := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) }); n >= 0 {
+		return nil, fmt.Errorf("the file's encoding is not Unicode: line %d is not UTF-8, but in a code page such as Windows-1252 (ANSI, Latin-1), GBK, Shift-JIS or EUC-KR", n+1)
+	}
 	h, err := findHeader(lines)
 	if err != nil {
 		return nil, err
@@ -73,29 +77,31 @@ func Read(file []byte) ([]Row, error) {
 			line, _ = reader.FieldPos(h.columns[password])
 			row.Password = restoreReturns(row.Password, body[line-1:])
 		}
+		if h.padded && (strings.HasPrefix(row.Username, " ") || strings.HasPrefix(row.Addresses[0], " ")) {
+			return nil, fmt.Errorf("line %d has a space after each separator, which cannot be told from the start of a password", row.Line)
+		}
+		row.Password = swap(row.Password)
 		rows = append(rows, row)
 	}
 }
 
 func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
-// decode gives UTF-8 with line feeds. Any guess at another encoding could change a password unnoticed.
+// decode follows a byte-order mark, and otherwise expects UTF-8. Any guess at another encoding could change a password unnoticed.
 func decode(file []byte) (string, error) {
 	file, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	if err != nil || bytes.IndexByte(file, 0) >= 0 {
 		return "", errors.New("the file is not CSV text in UTF-8, or in UTF-16 with a byte-order mark")
 	}
-	text := string(file)
-	if !strings.Contains(text, "\n") { // as Excel's "Macintosh" format ends its lines
-		text = strings.ReplaceAll(text, "\r", "\n")
+	return string(file), nil
+}
+
+// lineEnds swaps carriage returns and line feeds where lines end as in Excel's "Macintosh" format, which encoding/csv does not read.
+func lineEnds(text string) *strings.Replacer {
+	if i := strings.IndexAny(text, "\r\n"); i >= 0 && text[i] == '\r' && !strings.HasPrefix(strings.TrimLeft(text[i:], "\r"), "\n") {
+		return strings.NewReplacer("\r", "\n", "\n", "\r")
 	}
-	n := 0
-	for line := range strings.Lines(text) {
-		if n++; !utf8.ValidString(line) {
-			return "", fmt.Errorf("the file's encoding is not Unicode: line %d is not UTF-8, but a code page such as Windows-1252 (ANSI, Latin-1), GBK, Shift-JIS or EUC-KR", n)
-		}
-	}
-	return text, nil
+	return strings.NewReplacer()
 }
 
 // restoreReturns puts back the carriage returns that encoding/csv drops from a cell that starts on the first of lines.

@@ -42,6 +42,8 @@ type header struct {
 	listsAddresses bool
 	// twice is set when two columns could hold the address, the username or the password.
 	twice bool
+	// padded is set when a space follows each delimiter.
+	padded bool
 }
 
 // findHeader returns the first line that names an address and a password, whichever delimiter it takes.
@@ -77,7 +79,7 @@ func readHeader(line string, delimiter rune) header {
 			h.columns[c], h.listsAddresses = i, h.listsAddresses || name == "loginuri"
 		}
 	}
-	h.width = len(cells)
+	h.width, h.padded = len(cells), strings.Count(line, string(delimiter)+" ") == len(cells)-1
 	return h
 }
 
