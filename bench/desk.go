@@ -30,11 +30,11 @@ type desk struct {
 type door func(ctx context.Context, tool string, arguments args) (string, error)
 
 // atDesk starts a headless daemon and does the work. Nothing outlives it.
-func (t trial) atDesk(ctx context.Context, work func(*desk) (figures, error)) (figures, error) {
-	return t.withDaemon(ctx, false, work)
+func (t trial) atDesk(ctx context.Context, work func(*desk) (figures, error), flags ...string) (figures, error) {
+	return t.withDaemon(ctx, false, work, flags...)
 }
 
-func (t trial) withDaemon(ctx context.Context, windows bool, work func(*desk) (figures, error)) (_ figures, err error) {
+func (t trial) withDaemon(ctx context.Context, windows bool, work func(*desk) (figures, error), flags ...string) (_ figures, err error) {
 	home, err := os.MkdirTemp(t.lab.scratch, "desk")
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (t trial) withDaemon(ctx context.Context, windows bool, work func(*desk) (f
 			return nil, err
 		}
 	}
-	if d.daemon, err = d.command(life, "serve", fmt.Sprint("--headless=", !windows), "--trust-cli"); err != nil {
+	if d.daemon, err = d.command(life, append([]string{"serve", fmt.Sprint("--headless=", !windows), "--trust-cli"}, flags...)...); err != nil {
 		return nil, err
 	}
 	if err := d.serve(); err != nil {

@@ -93,6 +93,11 @@ var rows = []row{
 		{"What `cohelm call` adds to the isolated step", millis, 25},
 	}},
 	{name: "workers", runs: 5, daemon: true, served: measureWorkers, metrics: workerMetrics()},
+	{name: "import", runs: 5, daemon: true, served: measureImport, metrics: []metric{
+		{"Import 10,000 accounts from a CSV file", millis, 2000},
+		{"Import 100,000", millis, 0},
+		{"Growth of an import", times, 12},
+	}},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},
 	}},
