@@ -5,6 +5,7 @@ import (
 	"encoding/base32"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 var _ account.Keeper = (*Vault)(nil)
 
 const maxLabel = 80
+
+// numbering is what follows the host in the label of a site's later accounts.
+var numbering = regexp.MustCompile(`^ \(\d+\)$`)
 
 // Granted returns the logins for exactly this origin that a client may use in a workspace.
 func (v *Vault) Granted(client, workspace, origin string) ([]account.Login, error) {
@@ -91,8 +95,8 @@ func (r *record) tidy() error {
 	if r.Label = strings.Join(strings.Fields(capability.Visible(r.Label)), " "); len([]rune(r.Label)) > maxLabel {
 		return invalid("the label is over %d characters", maxLabel).Then("shorten it")
 	}
-	name, label := strings.ToLower(r.Username), strings.ToLower(r.Label)
-	if len(name) > 2 && strings.Contains(label, name) && !strings.Contains(r.Origin, name) {
+	name, label := strings.ToLower(r.Username), strings.TrimPrefix(strings.ToLower(r.Label), hostOf(r.Origin))
+	if len(name) > 2 && strings.Contains(label, name) && !numbering.MatchString(label) {
 		return invalid("the label has the username in it, and agents see labels").Then("choose another, such as Work")
 	}
 	return nil

@@ -59,13 +59,19 @@ func (v *Vault) restore(_ context.Context, call *capability.Call, a RestoreArgs)
 	case c.Format > format:
 		return capability.Reply{}, newer("backup", c.Format)
 	}
-	candidates, seen := make([]candidate, len(c.Accounts)), map[[2]string]bool{}
+	namesakes := map[[2]string]int{}
+	for _, r := range c.Accounts {
+		namesakes[[2]string{r.Origin, r.Username}]++
+	}
+	candidates := make([]candidate, len(c.Accounts))
 	for i, r := range c.Accounts {
-		if r.tidy() != nil {
+		candidates[i] = candidate{record: r, line: i + 1, twin: namesakes[[2]string{r.Origin, r.Username}] > 1}
+		if candidates[i].tidy() != nil { // a label that is refused must not cost the account
+			candidates[i].Label = ""
+		}
+		if candidates[i].tidy() != nil {
 			return capability.Reply{}, errBadBackup
 		}
-		name := [2]string{r.Origin, r.Username}
-		candidates[i], seen[name] = candidate{record: r, line: i + 1, twin: seen[name]}, true
 	}
 	return v.apply(call, candidates, a.ImportArgs)
 }

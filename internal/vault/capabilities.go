@@ -61,6 +61,8 @@ func (v *Vault) unlockNow(_ context.Context, call *capability.Call, a UnlockArgs
 	switch s := v.status(); {
 	case s.State == "absent" && a.Passphrase != "":
 		err = call.WidenTo("Make the vault, behind a passphrase that the command gave")
+	case s.State == "open" && !s.Passphrase: // opening it again could undo a lock that came meanwhile
+		return say("the vault is unlocked"), nil
 	case s.State == "locked" && !s.Passphrase:
 		err = call.WidenTo("Unlock the vault, so that agents can use the accounts granted to them")
 	}
