@@ -185,7 +185,7 @@ func TestDeskUIIsAccessible(t *testing.T) {
 	u.sees("bob wants to pair")
 	for _, look := range []args{{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": "390x800"}} {
 		u.do("emulate", look)
-		for _, screen := range []string{"Workspaces", "Needs you", "Timeline", "New tab", "Trusted sites", "Usage", "Capabilities", "Diagnostics", "Settings", "Notes", "Console", "Clients"} {
+		for _, screen := range []string{"Workspaces", "Needs you", "Timeline", "New tab", "Passwords", "Trusted sites", "Usage", "Capabilities", "Diagnostics", "Settings", "Notes", "Console", "Clients"} {
 			u.command(screen)
 			u.audit(fmt.Sprint(screen, look))
 		}

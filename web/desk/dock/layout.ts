@@ -10,6 +10,7 @@ export type PlainPane =
   | 'inbox'
   | 'timeline'
   | 'clients'
+  | 'passwords'
   | 'sites'
   | 'capabilities'
   | 'usage'

@@ -14,6 +14,7 @@ import { Sites } from '../panes/Sites.tsx';
 import { Timeline } from '../panes/Timeline.tsx';
 import { Usage } from '../panes/Usage.tsx';
 import { Workspaces } from '../panes/Workspaces.tsx';
+import { Passwords } from '../passwords/Passwords.tsx';
 import { tabs } from '../state/feeds.ts';
 import { findTab, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
@@ -35,6 +36,7 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   inbox: { view: () => <Inbox />, icon: icons.Inbox, zone: 'right', lasting: true },
   timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
+  passwords: { view: Passwords, icon: icons.KeyRound, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
   capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },
   usage: { view: Usage, icon: icons.ChartColumn, zone: 'centre' },
