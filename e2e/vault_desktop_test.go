@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,10 +48,10 @@ func (top *desktop) startKeyring() (stop func()) {
 	t := top.d.t
 	t.Helper()
 	cmd := exec.Command("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
-	cmd.Env, cmd.Stdin = append(top.d.env[:len(top.d.env):len(top.d.env)], "HOME="+top.d.tmp, "XDG_RUNTIME_DIR="+top.d.tmp), strings.NewReader("login password")
+	cmd.Env, cmd.Stdin = slices.Concat(top.d.env, []string{"HOME=" + top.d.tmp, "XDG_RUNTIME_DIR=" + top.d.tmp}), strings.NewReader("login password")
 	must(t, cmd.Start())
 	await := func(running bool) {
-		eventually(t, "the bus knows", func() (done bool) {
+		eventually(t, "the bus knows", func() bool {
 			var owned bool
 			return top.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, "org.freedesktop.secrets").Store(&owned) == nil && owned == running
 		})

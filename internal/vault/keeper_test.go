@@ -46,8 +46,12 @@ func TestTheKeeper(t *testing.T) {
 		t.Errorf("got %v, %v; want the first, with its new password", got, err)
 	}
 	for _, other := range [][3]string{
-		{"bob", "w1", shop}, {"ann", "w2", shop},
-		{"ann", "w1", "http://shop.test"}, {"ann", "w1", shop + ":8443"}, {"ann", "w1", shop + ".evil.test"}, {"ann", "w1", ""},
+		{"bob", "w1", shop},
+		{"ann", "w2", shop},
+		{"ann", "w1", "http://shop.test"},
+		{"ann", "w1", shop + ":8443"},
+		{"ann", "w1", shop + ".evil.test"},
+		{"ann", "w1", ""},
 	} {
 		if got, err := v.Granted(other[0], other[1], other[2]); len(got) > 0 || err != nil {
 			t.Errorf("%v got %v, %v", other, got, err)
