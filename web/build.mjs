@@ -12,6 +12,7 @@ const root = dirname(fileURLToPath(import.meta.url));
 const bundles = {
   'probe.js': 'probe/main.ts',
   'timers.js': 'probe/timers.ts',
+  'typed.js': 'probe/typed.ts',
   'serialise.js': 'probe/serialise.ts',
 };
 

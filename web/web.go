@@ -21,3 +21,8 @@ var Timers string
 //
 //go:embed dist/serialise.js
 var Serialise string
+
+// Typed is the bundle of probe/typed.ts, which hears the person's sign-ins by hand from an isolated world of its own.
+//
+//go:embed dist/typed.js
+var Typed string

@@ -44,6 +44,8 @@ func (q Question) String() string {
 		return q.Command
 	case q.Permission == Pairing:
 		return q.Client + " asks to be paired"
+	case q.Permission == Scripted:
+		return fmt.Sprintf("%s asks to sign in on %s. Warning: an agent's script has run there in this workspace, and what it left behind could read the password", q.Client, q.Origin)
 	case q.Permission == Visit && q.Inside != "":
 		return fmt.Sprintf("%s asks to act in a frame of %s inside %s", q.Client, q.Origin, q.Inside)
 	case q.Permission == Visit:
@@ -219,7 +221,7 @@ func (b *Broker) Decide(a *Approval, answer Answer) (Answer, error) {
 		b.settleLocked(a, answer)
 		return answer, nil
 	}
-	if answer.Allows() && IsLocal(a.Inside) {
+	if answer.Allows() && (IsLocal(a.Inside) || a.Permission == Scripted) {
 		answer = Once
 	}
 	g := Grant{Client: a.Client, Workspace: a.Workspace, Permission: a.Permission, Site: a.Origin}
@@ -231,6 +233,9 @@ func (b *Broker) Decide(a *Approval, answer Answer) (Answer, error) {
 	case ForWorker:
 		g.Worker = a.Worker
 	case AnySite:
+		if b.signedInLocked(a.Question) {
+			return "", refuse(ErrInvalid, "%s is about a site where an account was used, which %s does not cover", a.ID, AnySite)
+		}
 		if g.Site = AnyPublicSite; a.Permission != Visit || !g.covers(a.Question) {
 			return "", refuse(ErrInvalid, "%s is not about a public site, so %s cannot answer it", a.ID, AnySite)
 		}

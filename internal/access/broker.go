@@ -54,6 +54,7 @@ type Broker struct {
 	unerased   map[string]bool // revoked clients that the store still has
 	workspaces []*Workspace
 	grants     []Grant
+	traces     []Trace
 	pending    []*Approval
 	passes     map[Question]pass
 	answered   []*Approval // until their workers have been told
@@ -91,6 +92,7 @@ func Open(s *store.Store, options Options) (*Broker, error) {
 			b.grants = append(b.grants, g)
 			return nil
 		}, "SELECT client, coalesce(workspace, ''), permission, site FROM grants ORDER BY rowid"),
+		b.loadTraces(),
 	)
 }
 

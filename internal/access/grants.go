@@ -85,7 +85,7 @@ func (b *Broker) grantedLocked(q Question) bool {
 	case q.Permission == Visit && b.options.Sites != nil:
 		return b.options.Sites.Allows(q.Origin)
 	}
-	return slices.ContainsFunc(b.grants, func(g Grant) bool { return g.covers(q) })
+	return slices.ContainsFunc(b.grants, func(g Grant) bool { return g.covers(q) && (g.Site != AnyPublicSite || !b.signedInLocked(q)) })
 }
 
 // FixedSites returns the sites of a broker that asks about none, or nil.

@@ -113,6 +113,11 @@ func IsLocal(address string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.Unmap().IsLoopback()
 }
 
+// MayHaveAccount reports whether a password may be given to an origin: one with HTTPS, or a local one.
+func MayHaveAccount(origin string) bool {
+	return strings.HasPrefix(origin, "https://") || IsLocal(origin)
+}
+
 // Origin returns the scheme, host and port of a web address in one spelling, or "" if it has none.
 func Origin(address string) string {
 	u, ok := origin(address)

@@ -42,16 +42,28 @@ func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, 
 		return capability.Reply{}, invalid("ask_person needs a message of up to %d characters", longestMessage).Then("say what the person should do")
 	}
 	if p := s.pleaOf(t); p == nil || p.worker != call.Worker {
-		if err := s.transfer(ctx, call, t, control.Person, a); err != nil {
+		if err := s.plead(ctx, call, t, a); err != nil {
 			return capability.Reply{}, err
 		}
-		on, _ := s.board.Surface(t.id)
-		s.mu.Lock()
-		t.plea = &plea{call.Worker, capability.Visible(a.Message), on.Generation}
-		s.mu.Unlock()
-		s.board.Changed.Fire()
 	}
 	return s.awaitOwn(ctx, call, t)
+}
+
+// plead hands a tab to the person with a message. Where they take over a sign-in, it is protected until they resume.
+func (s *Service) plead(ctx context.Context, call *capability.Call, t *tab, a controlArgs) error {
+	if err := s.transfer(ctx, call, t, control.Person, a); err != nil {
+		return err
+	}
+	if t.declined() || t.protected() {
+		s.protect(t, handedOver)
+	}
+	s.hearSignIns(t)
+	on, _ := s.board.Surface(t.id)
+	s.mu.Lock()
+	t.plea = &plea{call.Worker, capability.Visible(a.Message), on.Generation}
+	s.mu.Unlock()
+	s.board.Changed.Fire()
+	return nil
 }
 
 // handBack returns a tab to the worker that asked for the person's help.

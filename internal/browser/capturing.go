@@ -66,6 +66,9 @@ func (s *Service) addCapturing(r *capability.Registry) {
 }
 
 func (v *visit) screenshot(ctx context.Context, a screenshotArgs) error {
+	if err := v.checkProtection(v.tab); err != nil {
+		return err
+	}
 	framing, err := v.framing(ctx, a)
 	if err != nil {
 		return err

@@ -154,7 +154,7 @@ func (s *Service) awaitOwn(ctx context.Context, call *capability.Call, t *tab) (
 	defer patience.Stop()
 	for {
 		changed := s.board.Changed.Next()
-		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen && !on.Paused && !s.picks.picking(t) {
+		if on, there := s.board.Surface(t.id); !there || on.Owner == call.Worker && !on.Frozen && !on.Paused && !s.picks.picking(t) && !t.withPerson() {
 			return s.visit(ctx, call, destination{tab: t.id, awaits: true}, func(v *visit) error {
 				s.board.Select(call.Worker, t.id)
 				v.say("yours, at generation %d", on.Generation)

@@ -224,7 +224,10 @@ func (v *visit) evaluate(ctx context.Context, a evaluateArgs) (string, page.Outc
 	value, outcome, err := v.page.Evaluate(ctx, a.Expression, func(address string, document uint64) error {
 		at := v.tab.where()
 		at.Address, at.Document = address, document
-		return v.call.Require(access.Evaluate, at)
+		if err := v.call.Require(access.Evaluate, at); err != nil {
+			return err
+		}
+		return v.admitScript(v.space, access.Origin(address))
 	})
 	if err != nil {
 		return "evaluated", outcome, err

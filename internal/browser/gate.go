@@ -52,6 +52,11 @@ func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 			verdict(false)
 			return
 		}
+		if signing := s.find(func(t *tab) bool { return t.instance == in && t.misroutes(e) }); signing != nil {
+			signing.page.Refuse(access.Origin(address))
+			verdict(false)
+			return
+		}
 		// A main frame has its target's id, and other frames load freely.
 		if holder != nil && holder.target != frame {
 			verdict(true)
@@ -114,6 +119,9 @@ func onTheWeb(address string) bool {
 }
 
 func (v *visit) checkSight() error {
+	if err := v.checkProtection(v.tab); err != nil {
+		return err
+	}
 	if !v.needsGrantToSee(v.call, v.tab) {
 		return nil
 	}

@@ -39,6 +39,9 @@ type pause struct {
 // touched pauses a tab's agent until the person has left it alone for a while.
 // If the input steers, the tab's navigations meanwhile count as the person's, and pass the gate.
 func (s *Service) touched(t *tab, steers bool) {
+	if !t.offering.listens.Swap(true) {
+		s.background.Go(func() { s.hearSignIns(t) }) // the caller may have the page's state locked
+	}
 	p := &t.pause
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -27,6 +27,10 @@ type TabInfo struct {
 	Dialog bool   `json:"dialog,omitempty"`
 	// Picking says that the person's clicks pick elements.
 	Picking bool `json:"picking,omitempty"`
+	// Protected says that a sign-in is on its page. A client then gets only its origin.
+	Protected bool `json:"protected,omitempty"`
+	// Offer is for the person alone.
+	Offer *Offer `json:"offer,omitempty"`
 	// Message is what the client Asker has asked the person to do there.
 	Message string `json:"message,omitempty"`
 	Asker   string `json:"asker,omitempty"`
@@ -37,7 +41,12 @@ type TabInfo struct {
 func (s *Service) info(call *capability.Call, t *tab) TabInfo {
 	info := TabInfo{URL: t.clean(t.page.URL(), 200), Dialog: t.page.Dialog() != nil, Picking: s.picks.armed(t)}
 	info.Surface, _ = s.board.Surface(t.id)
-	info.ID, info.Workspace = t.id, t.space.id
+	info.ID, info.Workspace, info.Protected = t.id, t.space.id, s.checkProtection(t) != nil
+	if call.Person {
+		info.Offer = s.offerOf(t)
+	} else if info.Protected {
+		info.URL = access.Origin(t.page.Site())
+	}
 	if info.Surface = call.Shown(info.Surface); s.needsGrantToSee(call, t) && !s.door.MayVisit(call.Client, call.Worker.Name, t.where(), t.page.Site()) {
 		info.URL = ""
 	}
@@ -64,6 +73,7 @@ func (t TabInfo) states(call *capability.Call) (list []string) {
 		{t.Loan.Client != "", "lent to " + t.Loan.Client},
 		{t.Paused, "paused by the person"},
 		{t.Picking, "the person is picking"},
+		{t.Protected, "protected"},
 		{t.Frozen, "changing hands"},
 		{t.MustLook && t.Owner == call.Worker && !call.Person, "look before you act"},
 		{t.Dialog, "dialog open"},
@@ -103,7 +113,7 @@ func (s *Service) titled(ctx context.Context, call *capability.Call, tabs []*tab
 	list := []TabInfo{}
 	for _, t := range tabs {
 		info := s.info(call, t)
-		if info.URL != "" {
+		if info.URL != "" && (call.Person || !info.Protected) {
 			info.Title = t.clean(titles[t.target], 100)
 		}
 		list = append(list, info)

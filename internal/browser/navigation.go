@@ -182,7 +182,7 @@ func (s *Service) openTab(ctx context.Context, call *capability.Call, a tabsArgs
 
 // closeTab does not wait its turn, so that it can end a call that is stuck there.
 func (s *Service) closeTab(ctx context.Context, call *capability.Call, id string) (capability.Reply, error) {
-	to := destination{tab: id, use: control.Interrupt, needs: access.Interact}
+	to := destination{tab: id, use: control.Interrupt, needs: access.Interact, closes: true}
 	call.Entry.Subject = "close"
 	t, err := s.locate(call, to)
 	if err != nil {

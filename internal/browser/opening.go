@@ -117,6 +117,7 @@ func (s *Service) create(ctx context.Context, w access.Workspace, owner control.
 	creating, cancel := context.WithTimeout(context.WithoutCancel(ctx), createLimit)
 	defer cancel()
 	sp := s.space(w)
+	s.recall(sp)
 	browserContext, err := s.contextIn(creating, in, sp)
 	if err != nil {
 		return nil, notOpened(err)

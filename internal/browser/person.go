@@ -128,7 +128,12 @@ func (s *Service) lend(ctx context.Context, call *capability.Call, a giveArgs) (
 
 func (s *Service) give(ctx context.Context, call *capability.Call, t *tab, to control.Worker, loan control.Loan) (capability.Reply, error) {
 	if to != control.Person {
+		if err := s.resumeAfterSignIn(ctx, t); err != nil {
+			return capability.Reply{}, err
+		}
 		t.driven.Store(true)
+	} else if s.protect(t, filledIn, handedOver, leftOver) { // no agent is left to resume
+		s.liftOnceGone(t)
 	}
 	transfer, err := s.board.Give(t.id, to, loan)
 	if err != nil {

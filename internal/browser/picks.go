@@ -160,6 +160,9 @@ func (s *Service) keepPick(t *tab, client, note string, describe func(id string)
 	}
 	id := fmt.Sprint("k", s.picks.ids.Next())
 	described, err := describe(id)
+	if t.protected() {
+		err = capability.Fail(capability.Protected, "%s is protected while a sign-in is on its page", t.id).Then("finish the sign-in first")
+	}
 	if err != nil {
 		return "", err
 	}

@@ -78,8 +78,8 @@ func (s *Service) saveSoon(sp *space) {
 func (s *Service) saveAddresses(sp *space, last bool) {
 	var addresses []string
 	for _, t := range s.allTabs() {
-		// An address that holds a secret is left out.
-		if address := t.page.URL(); t.space == sp && strings.HasPrefix(address, "http") && sp.secrets.Strike(address) == address {
+		// An address that holds a secret, or may, is left out.
+		if address := t.page.URL(); t.space == sp && strings.HasPrefix(address, "http") && sp.secrets.Strike(address) == address && !t.protected() {
 			addresses = append(addresses, address)
 		}
 	}

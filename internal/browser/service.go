@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/account"
 	"github.com/cohelm/cohelm/internal/capability"
 	"github.com/cohelm/cohelm/internal/control"
 	"github.com/cohelm/cohelm/internal/store"
@@ -32,6 +33,8 @@ type Options struct {
 	Idle time.Duration
 	// Hold is how long a navigation waits for the person.
 	Hold time.Duration
+	// Accounts has the saved logins. An isolated server has none.
+	Accounts account.Keeper
 }
 
 // A Service runs the browsers of all workspaces. Each starts on first use.
@@ -74,6 +77,7 @@ func New(r *capability.Registry, ids *store.Store, options Options) *Service {
 	s.addCapturing(r)
 	s.addActing(r)
 	s.addWaiting(r)
+	s.addLogin(r)
 	addBatch(r)
 	s.addControl(r)
 	s.addDebugging(r)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
@@ -29,6 +30,8 @@ type space struct {
 	secrets   evidence.Secrets
 	output    outputFolder
 	addresses addressBook
+	// recalled is set once secrets has the accounts that were used before the daemon started.
+	recalled atomic.Bool
 	// lifecycle is held to start or stop the space's own browser, and to open a tab in it.
 	lifecycle chan struct{}
 

@@ -40,8 +40,10 @@ type tab struct {
 	// popup is the last tab that this one opened, even if it has gone. Guarded by the Service's mu.
 	popup *tab
 	// plea is its worker's last request to the person. Guarded by the Service's mu.
-	plea  *plea
-	pause pause
+	plea       *plea
+	pause      pause
+	protection protection
+	offering   offering
 	// ungated is set once a page has come to it as the person's, and driven once an agent may have set a page of its on some way.
 	ungated, driven atomic.Bool
 	// hold is its last navigation that had to ask. Guarded by the Service's mu.
@@ -222,7 +224,9 @@ func (s *Service) adopt(t *tab) {
 	if t.opener != nil {
 		options.Opener = t.opener.page
 	}
-	t.page = page.Attach(t.session, t.target, options)
+	if t.page = page.Attach(t.session, t.target, options); options.Passive {
+		s.hearSignIns(t)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t.announced = t.opener == nil; t.opener != nil {

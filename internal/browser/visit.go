@@ -61,6 +61,8 @@ type destination struct {
 	needs access.Permission
 	// leaves is set for a call that replaces the page, and so needs no recovery from a crash.
 	leaves bool
+	// closes is set for a call that closes the tab, which its protection does not hinder.
+	closes bool
 	// awaits is set for a call that waits for a held navigation, and resumes for its next turn.
 	awaits, resumes bool
 }
@@ -110,6 +112,7 @@ func (s *Service) locate(call *capability.Call, to destination) (*tab, error) {
 	t, err := s.lookup(call, to.tab)
 	if err == nil {
 		t.mention(call)
+		s.recall(t.space)
 	}
 	return t, err
 }
@@ -121,6 +124,9 @@ func (s *Service) takeTurn(ctx context.Context, call *capability.Call, t *tab, t
 	// Before the queue, only so that a refusal comes at once and names the deeper cause.
 	if err := call.Permits(needs, t.where()); err != nil {
 		return nil, err
+	}
+	if t.withPerson() && !to.closes {
+		return nil, errProtected(t)
 	}
 	if to.use != control.Look && s.picks.picking(t) {
 		return nil, errPicking(t)
@@ -203,6 +209,10 @@ func (v *visit) run(ctx context.Context, to destination, work func(*visit) error
 		v.sighted = true
 		err = work(v)
 	}
+	if v.sighted && t.withPerson() && !capability.HasCode(err, capability.Protected) { // they have filled in an account meanwhile
+		v.then = nil
+		return capability.Reply{}, errProtected(t)
+	}
 	if v.page.Inputs() > inputs && capability.Asks(err) {
 		err = errMidway
 	}
@@ -240,6 +250,9 @@ func (v *visit) prepare(ctx context.Context, to destination, work func(*visit) e
 		if to.awaits {
 			v.afterwards(ctx, h, work)
 		}
+		return err
+	}
+	if err := v.passProtection(ctx, to); err != nil {
 		return err
 	}
 	if to.use != control.Look {

@@ -24,6 +24,9 @@ type mark struct {
 	// Current says that its owner's calls go to it.
 	Current bool   `json:"current,omitempty"`
 	Asker   string `json:"asker,omitempty"`
+	// Offers says that the person is asked whether to save an account.
+	Offers    bool `json:"offers,omitempty"`
+	Protected bool `json:"protected,omitempty"`
 }
 
 type marks struct {
@@ -43,6 +46,7 @@ func (s *Service) listMarks(context.Context, *capability.Call, struct{}) (capabi
 		on.Calls, on.MustLook = 0, false // they change at each call, and nothing shows them
 		on.Paused = on.Paused || s.broker.Stopped() || s.picks.picking(t)
 		m := mark{Surface: on, Target: t.target, Current: on.Owner.Client != "" && s.board.Current(on.Owner) == t.id}
+		m.Offers, m.Protected = s.offerOf(t) != nil, t.protected()
 		if p := s.pleaOf(t); p != nil {
 			m.Asker = p.worker.Client
 		}

@@ -109,6 +109,11 @@ func (r *Registry) SiteRefusal(what, address string) *Error {
 	return Fail(SiteNotAllowed, "%s a site that is not allowed", what).Then("%s", next).Quoting(Clip(address, 300))
 }
 
+// RequireAnswer checks, as Require does, that the person has said yes to a question that no policy answers.
+func (c *Call) RequireAnswer(about access.Permission, at Place) error {
+	return c.settle(c.question(about, at))
+}
+
 // settle looks for an answer that has been given, and otherwise has the person asked.
 func (c *Call) settle(q access.Question) error {
 	broker := c.registry.Broker
@@ -211,7 +216,7 @@ func (r *Registry) Pending(a *access.Approval, done, afterwards string) *Error {
 // describe tells the person which call asks. Of its arguments, it leaves out what would be typed.
 func (c *Call) describe() string {
 	parts := []string{c.target.Path}
-	for _, name := range []string{"action", "url", "go", "ref", "name", "save_as", "expression"} {
+	for _, name := range []string{"action", "url", "go", "ref", "name", "save_as", "account", "expression"} {
 		if value, _ := c.args[name].(string); value != "" {
 			parts = append(parts, fmt.Sprintf("%s=%q", name, value))
 		}

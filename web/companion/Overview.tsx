@@ -2,6 +2,7 @@ import { useSignal, useSignalEffect } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
 import { call } from '../desk/link/socket.ts';
 import type { Tab } from '../desk/link/types.ts';
+import { FillButton, Offer, Protection } from '../desk/live/Logins.tsx';
 import { Ownership } from '../desk/live/Ownership.tsx';
 import { PickButton, Picks } from '../desk/live/Picks.tsx';
 import { Inbox } from '../desk/panes/Inbox.tsx';
@@ -60,13 +61,23 @@ export function Overview() {
               <Inbox except={beside} />
             </section>
           )}
+          {tabs.value?.map(
+            (tab) =>
+              tab.offer && (
+                <div key={tab.id} class="card">
+                  <Offer tab={tab} />
+                </div>
+              ),
+          )}
           {beside && (
             <section class="card stack">
               <div class="line">
                 <h2 class="grow clip">{t('panel.tab')}</h2>
+                <FillButton tab={beside} />
                 <PickButton tab={beside} />
               </div>
               <Ownership tab={beside} />
+              <Protection tab={beside} />
               <Picks tab={beside} />
             </section>
           )}

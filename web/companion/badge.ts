@@ -8,7 +8,7 @@ const orange = '#a34708';
 const grey = '#3a3c42';
 
 function badge(placed: Placed[]): [text: string, colour: string, title: string] {
-  const count = (approvals.peek()?.length ?? 0) + placed.filter(({ mark }) => mark?.asker).length;
+  const count = (approvals.peek()?.length ?? 0) + placed.filter(({ mark }) => mark?.asker || mark?.offers).length;
   if (count > 0) return [String(count), grey, t('inbox.count', { count })];
   if (placed.some(({ mark }) => isAgents(mark) && !waits(mark))) return ['LIVE', teal, t('badge.live')];
   return placed.some(({ mark }) => waits(mark)) ? ['II', orange, t('badge.paused')] : ['', grey, t('idle')];

@@ -12,6 +12,9 @@ export interface Mark {
   current?: boolean;
   /** The client that has asked the person for help there. */
   asker?: string;
+  /** The person is asked whether to save an account. */
+  offers?: boolean;
+  protected?: boolean;
 }
 
 export interface Marks {

@@ -10,6 +10,7 @@ interface Item {
   path: string;
   args?: object;
   onSelection?: boolean;
+  onField?: boolean;
   /** What it does goes on in the side panel. */
   panel?: boolean;
 }
@@ -22,7 +23,8 @@ function itemsFor(mark: Mark | undefined, isolated: boolean): Item[] {
   if (mark) {
     items.push({ title: t('menu.send'), path: 'tab.send_selection', onSelection: true });
     items.push({ title: t('menu.pick'), path: 'tab.pick', args: { on: true }, panel: true });
-    if (mark.asker) items.push({ title: t('tab.return'), path: 'tab.return' });
+    if (!isolated) items.push({ title: t('login.fill'), path: 'tab.fill_account', onField: true });
+    if (mark.asker) items.push({ title: t(mark.protected ? 'login.resume' : 'tab.return'), path: 'tab.return' });
     else if (isAgents(mark)) items.push({ title: t('tab.take'), path: 'tab.take' });
     else if (mark.group === mark.id) {
       for (const { name: who, policy } of clients.peek() ?? []) {
@@ -44,10 +46,12 @@ export async function offerMenus(placed: Placed[], isolated: boolean): Promise<v
   if (at?.console || JSON.stringify(items) === JSON.stringify(offered)) return;
   await chrome.contextMenus.removeAll();
   offered = items;
-  for (const { title, onSelection } of items) {
+  for (const { title, onSelection, onField } of items) {
     const contexts = onSelection
       ? (['selection'] as const)
-      : (['page', 'frame', 'selection', 'link', 'image', 'editable'] as const);
+      : onField
+        ? (['editable'] as const)
+        : (['page', 'frame', 'selection', 'link', 'image', 'editable'] as const);
     chrome.contextMenus.create({ id: title, title, contexts: [...contexts] });
   }
 }

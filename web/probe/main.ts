@@ -9,6 +9,7 @@ import { boxOf } from './geometry';
 import { listen, release, witness } from './guard';
 import { keepFeeling } from './hand';
 import { armLists } from './lists';
+import { enterPart, secretsGone, sentByGet, signInStep, stepWaits, wipe } from './login';
 import { look, viewState } from './look';
 import { picked } from './picked';
 import { adopt, listenForPicks, mark, pick } from './picker';
@@ -42,6 +43,7 @@ const cohelm = {
     reveal,
   },
   ...{ pick, adopt, picked, mark, copied, selected },
+  ...{ signInStep, enterPart, stepWaits, sentByGet, secretsGone, wipe },
   element: elementOf,
   undecided,
   /** What a screenshot needs to know of this frame. */

@@ -79,6 +79,9 @@ var allowed = map[string]bool{
 	// The Desk's own window, for its notifications.
 	"Browser.setPermission": true,
 
+	// Hearing the person's sign-ins.
+	"Page.createIsolatedWorld": true,
+
 	// The companion.
 	"Extensions.getExtensions": true,
 	"Extensions.loadUnpacked":  true,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -27,6 +28,7 @@ type Secrets struct {
 	// entered came from an agent, and found from pages. They are bounded apart,
 	// so that a page cannot push a real secret out with false ones.
 	entered, found []string
+	saved          saved
 	pattern        *regexp.Regexp
 }
 
@@ -54,40 +56,51 @@ func (s *Secrets) add(list *[]string, values ...string) {
 func (s *Secrets) Values() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return append(append([]string{}, s.entered...), s.found...)
+	return append([]string{}, slices.Concat(s.saved.struck, s.entered, s.found)...)
 }
 
-// Strike replaces each secret: as typed, as it is written in an address or in
-// JSON, and where a clipped text ends in the start of one.
-func (s *Secrets) Strike(text string) string {
-	if len(text) < shortestSecret {
-		return text
-	}
+// compiled returns what matches every secret, or nil if there is none, and the saved ones.
+func (s *Secrets) compiled() (*regexp.Regexp, saved) {
 	s.mu.Lock()
-	if s.pattern == nil && len(s.entered)+len(s.found) > 0 {
+	defer s.mu.Unlock()
+	if s.pattern == nil && len(s.entered)+len(s.found)+len(s.saved.struck) > 0 {
 		var forms []string
 		for _, value := range slices.Concat(s.entered, s.found) {
 			forms = append(forms, spellings(value))
 		}
+		for _, value := range s.saved.struck {
+			forms = append(forms, formsOf(value)...)
+		}
 		s.pattern = regexp.MustCompile(strings.Join(forms, "|"))
 		s.pattern.Longest()
 	}
-	pattern := s.pattern
-	s.mu.Unlock()
+	return s.pattern, s.saved
+}
+
+// Strike replaces each secret: as typed, as it is written in an address, JSON or
+// HTML, a saved one in base64 too, and where a clipped text ends in the start of one.
+func (s *Secrets) Strike(text string) string {
+	if len(text) < shortestSaved {
+		return text
+	}
+	pattern, saved := s.compiled()
 	if pattern == nil {
 		return text
 	}
 	parts := strings.Split(pattern.ReplaceAllLiteralString(text, Struck), "…")
 	for i := range len(parts) - 1 {
-		parts[i] = s.strikeStart(parts[i])
+		parts[i] = s.strikeStart(saved.blunt(parts[i]), saved)
 	}
 	return strings.Join(parts, "…")
 }
 
-// strikeStart replaces the start of a secret at the end of text.
-func (s *Secrets) strikeStart(text string) string {
+// strikeStart replaces the start of a secret at the end of text. A saved one is left to blunt.
+func (s *Secrets) strikeStart(text string, saved saved) string {
 	const telling = 4
 	for _, value := range s.Values() {
+		if slices.Contains(saved.struck, value) {
+			continue
+		}
 		for size := min(len(value), len(text)); size >= telling; size-- {
 			if rest, ok := strings.CutSuffix(text, value[:size]); ok {
 				return rest + Struck
@@ -96,6 +109,8 @@ func (s *Secrets) strikeStart(text string) string {
 	}
 	return text
 }
+
+var otherSpellings = map[rune]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '"': "&quot;", '\'': "&apos;", '/': `\\/`, ' ': "%2B"}
 
 // spellings matches a value with any of its characters escaped, since encoders differ in which they escape.
 func spellings(value string) string {
@@ -109,8 +124,14 @@ func spellings(value string) string {
 		char := string(r)
 		quoted := Quoted(char)
 		forms := []string{regexp.QuoteMeta(char), regexp.QuoteMeta(quoted[1 : len(quoted)-1]), regexp.QuoteMeta(url.QueryEscape(char))}
-		if r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			forms = append(forms, fmt.Sprintf("(?i:%%%02X)", r))
+		if r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			// An address inside an address is escaped twice.
+			escaped := strings.ReplaceAll(fmt.Sprintf(" % X", char), " ", "%(?:25)?")
+			units := strings.NewReplacer("[", `\\u`, " ", `\\u`, "]", "").Replace(fmt.Sprintf("%04x", utf16.Encode([]rune{r})))
+			forms = append(forms, fmt.Sprintf("(?i:%s|%s|&#0*%d;|&#x0*%[3]x;)", escaped, units, r))
+		}
+		if other, has := otherSpellings[r]; has {
+			forms = append(forms, other)
 		}
 		forms = slices.Compact(forms)
 		b.WriteString("(?:" + strings.Join(forms, "|") + ")")

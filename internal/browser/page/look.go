@@ -116,6 +116,7 @@ func (p *Page) Look(ctx context.Context, scope Scope) (*Look, error) {
 	for n := range evidence.All(look.Nodes) {
 		n.Rewrite(clean)
 	}
+	p.options.Secrets.StrikeAcross(look.Nodes)
 	look.URL, look.Title = clean(p.URL()), clean(look.Title)
 	return look, nil
 }

@@ -87,7 +87,8 @@ type Page struct {
 	// handing is held while nodes are handed to the probe, and shooting while a picture is taken. A pick does both without a turn.
 	handing, shooting latch
 	// inputs is touched only by the caller whose turn it is.
-	inputs int
+	inputs  int
+	hearing sync.Once
 
 	*family  // its mu guards the fields below
 	frames   map[proto.FrameID]*frame
@@ -96,6 +97,7 @@ type Page struct {
 	held     *hold
 	hand     hand
 	activity activity
+	exposure exposure
 	crashed  bool
 	closed   bool
 	// suspect is set once the page has kept a caller waiting, until it answers again.

@@ -32,11 +32,24 @@ type Console struct {
 	mu       sync.Mutex // guards the fields below
 	messages []Message
 	last     int
+	discards bool
+}
+
+// Discard drops the messages, and keeps no more until it is turned off.
+func (c *Console) Discard(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.discards = on; on {
+		c.messages = nil
+	}
 }
 
 func (c *Console) add(level, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.discards {
+		return
+	}
 	c.last++
 	c.messages = push(c.messages, Message{c.last, level, strings.Clone(capability.Clip(text, longestMessage))})
 }

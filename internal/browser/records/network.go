@@ -47,7 +47,18 @@ type Network struct {
 	exchanges []*Exchange
 	last      int
 	// early holds headers that were reported before their request.
-	early map[network.RequestID]network.Headers
+	early    map[network.RequestID]network.Headers
+	discards bool
+}
+
+// Discard drops the exchanges, and keeps no more until it is turned off.
+func (n *Network) Discard(on bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if on || n.discards {
+		n.exchanges, n.early = nil, nil
+	}
+	n.discards = on
 }
 
 func (n *Network) findLocked(id network.RequestID) *Exchange {
@@ -74,6 +85,9 @@ func (n *Network) Sent(e network.EventRequestWillBeSent, page string) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if n.discards {
+		return
+	}
 	x := n.findLocked(e.RequestID)
 	if x == nil || e.RedirectResponse == nil {
 		n.last++

@@ -58,6 +58,9 @@ export interface Tab {
   message?: string;
   asker?: string;
   picking?: boolean;
+  /** A sign-in is on its page, and no agent sees it. */
+  protected?: boolean;
+  offer?: { id: string; origin: string; username: string; update?: boolean };
 }
 
 export interface Workspace {

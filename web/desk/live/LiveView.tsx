@@ -11,6 +11,7 @@ import { Icon, IconButton } from '../ui/Icon.tsx';
 import { type Choice, Menu } from '../ui/Menu.tsx';
 import { submits } from '../ui/parts.tsx';
 import { ArrowLeft, ArrowRight, Ellipsis, RotateCw } from '../vendor/icons.ts';
+import { FillButton, Offer, Protection } from './Logins.tsx';
 import { Ownership } from './Ownership.tsx';
 import { PickButton, Picks } from './Picks.tsx';
 import { Screen } from './Screen.tsx';
@@ -69,12 +70,15 @@ export function LiveView({ tab }: { tab: Tab }) {
             draft.value = undefined;
           }}
         />
+        <FillButton tab={tab} />
         <PickButton tab={tab} />
         <Menu class="quiet square" label={t('tab.more')} choices={tabChoices(tab)}>
           <Icon of={Ellipsis} />
         </Menu>
       </form>
       <Ownership tab={tab} />
+      <Protection tab={tab} />
+      <Offer tab={tab} />
       <Screen tab={tab} view={view} />
       <Picks tab={tab} />
     </div>

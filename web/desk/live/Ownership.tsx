@@ -52,7 +52,7 @@ function Handover({ tab }: { tab: Tab }) {
     return (
       <span class="split">
         <button type="button" class="primary" onClick={() => act('tab.return', { tab: tab.id })}>
-          {t('tab.return')}
+          {t(tab.protected ? 'login.resume' : 'tab.return')}
         </button>
         <Menu
           class="primary square"

@@ -45,7 +45,7 @@ function Action({ approval: { command, action = '', origin } }: { approval: Appr
 
 function Where({ approval: { worker, workspace, origin, inside, permission, tab: id } }: { approval: Approval }) {
   const tab = findTab(id);
-  const site = permission === 'site' ? '' : hostOf(origin ?? '');
+  const site = permission === 'site' || permission === 'scripted' ? '' : hostOf(origin ?? '');
   const facts = [
     site,
     inside && t('ask.inside', { site: hostOf(inside) }),
@@ -72,7 +72,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
   const preset = useSignal<(typeof presets)[number]>('browse');
   const whileLocked = useSignal(false);
   const pairs = permission === 'pairing';
-  const lasts = !pairs && permission !== 'confirm';
+  const lasts = !pairs && permission !== 'confirm' && permission !== 'scripted';
   const verb = t(pairs ? 'ask.pair' : lasts ? 'ask.once' : 'ask.allow');
   const spans = permission === 'site' ? (['worker', 'always', 'any-site'] as const) : (['worker', 'always'] as const);
   const allow = (span?: string) =>
@@ -100,6 +100,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
       <strong>{headline(approval)}</strong>
       <Action approval={approval} />
       {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
+      {permission === 'scripted' && <p class="warning">{t('ask.scripted.warning')}</p>}
       <Where approval={approval} />
       {pairs && (
         <>

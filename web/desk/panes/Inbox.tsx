@@ -30,7 +30,7 @@ function Request({ tab, place }: { tab: Tab; place: string }) {
       </button>
       <div class="actions">
         <button type="button" class="primary" disabled={!armed} onClick={() => act('tab.return', { tab: tab.id })}>
-          {t('tab.return')}
+          {t(tab.protected ? 'login.resume' : 'tab.return')}
         </button>
       </div>
     </article>

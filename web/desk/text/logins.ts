@@ -1,8 +1,73 @@
 // The words of signing in, in every language.
-const en = {};
+const en = {
+  'login.fill': 'Fill saved account',
+  'login.fill.as': 'Fill {name}',
+  'login.fill.scripted': 'An agent’s script has run on this site, and could read the password.',
+  'login.protected': 'Agents cannot see this tab until the form is sent or emptied.',
+  'login.protected.asked': 'Agents cannot see this tab until you resume.',
+  'login.protected.agent': 'A sign-in is under way. Agents cannot see this tab.',
+  'login.resume': 'Resume',
+  'offer.save': 'Save this account for {site}?',
+  'offer.update': 'Update the password for {site}?',
+  'offer.save.verb': 'Save',
+  'offer.update.verb': 'Update',
+  'offer.decline': 'Not now',
+  'ask.scripted': '{who} wants to sign in to {site}',
+  'ask.scripted.warning':
+    'An agent’s script has run on this site in this workspace. What it left behind could read the password.',
+  'did.browser.login': 'used a saved account',
+  'did.tab.fill_account': 'filled in a saved account',
+  'did.tab.answer_offer': 'answered an offer to save an account',
+  'did.approval.ask.scripted': 'asked to sign in where a script had run',
+  'will.tab.fill_account': 'fill in a saved account',
+  'will.tab.answer_offer': 'save an account',
+};
 
-const zh: typeof en = {};
+const zh: typeof en = {
+  'login.fill': '填入已保存的账号',
+  'login.fill.as': '填入 {name}',
+  'login.fill.scripted': '智能体的脚本曾在此网站运行，可能会读取密码。',
+  'login.protected': '在表单提交或清空之前，智能体看不到此标签页。',
+  'login.protected.asked': '在你点击“继续”之前，智能体看不到此标签页。',
+  'login.protected.agent': '正在登录。智能体看不到此标签页。',
+  'login.resume': '继续',
+  'offer.save': '要保存 {site} 的这个账号吗？',
+  'offer.update': '要更新 {site} 的密码吗？',
+  'offer.save.verb': '保存',
+  'offer.update.verb': '更新',
+  'offer.decline': '暂不',
+  'ask.scripted': '{who} 想登录 {site}',
+  'ask.scripted.warning': '智能体的脚本曾在此工作区的这个网站上运行，它留下的内容可能会读取密码。',
+  'did.browser.login': '使用了已保存的账号',
+  'did.tab.fill_account': '填入了已保存的账号',
+  'did.tab.answer_offer': '回应了保存账号的提示',
+  'did.approval.ask.scripted': '请求在运行过脚本的网站登录',
+  'will.tab.fill_account': '填入已保存的账号',
+  'will.tab.answer_offer': '保存账号',
+};
 
-const ko: typeof en = {};
+const ko: typeof en = {
+  'login.fill': '저장된 계정 채우기',
+  'login.fill.as': '{name} 채우기',
+  'login.fill.scripted': '이 사이트에서 에이전트의 스크립트가 실행된 적이 있어 비밀번호를 읽을 수 있습니다.',
+  'login.protected': '양식을 보내거나 비울 때까지 에이전트는 이 탭을 볼 수 없습니다.',
+  'login.protected.asked': '재개할 때까지 에이전트는 이 탭을 볼 수 없습니다.',
+  'login.protected.agent': '로그인 중입니다. 에이전트는 이 탭을 볼 수 없습니다.',
+  'login.resume': '재개',
+  'offer.save': '{site} 계정을 저장할까요?',
+  'offer.update': '{site} 비밀번호를 업데이트할까요?',
+  'offer.save.verb': '저장',
+  'offer.update.verb': '업데이트',
+  'offer.decline': '나중에',
+  'ask.scripted': '{who}이(가) {site}에 로그인하려고 합니다',
+  'ask.scripted.warning':
+    '이 작업 공간의 이 사이트에서 에이전트의 스크립트가 실행되었습니다. 남겨진 코드가 비밀번호를 읽을 수 있습니다.',
+  'did.browser.login': '저장된 계정 사용',
+  'did.tab.fill_account': '저장된 계정 채우기',
+  'did.tab.answer_offer': '계정 저장 제안에 응답',
+  'did.approval.ask.scripted': '스크립트가 실행된 사이트에 로그인 요청',
+  'will.tab.fill_account': '저장된 계정 채우기',
+  'will.tab.answer_offer': '계정 저장',
+};
 
 export const logins = { en, zh, ko };

@@ -11,6 +11,8 @@ export function headline({ client: who, permission, origin, action = '' }: Appro
       return t('ask.confirm', { what: named('will', action, t('will.widen')) });
     case 'site':
       return t('ask.site', { who, site: hostOf(origin ?? '') });
+    case 'scripted':
+      return t('ask.scripted', { who, site: hostOf(origin ?? '') });
     default:
       return t('ask.permission', { who, what: named('may', permission) });
   }

@@ -11,13 +11,15 @@ interface Props {
   choices: Choice[];
   class?: string;
   disabled?: boolean;
+  /** What to know before choosing. */
+  warning?: string | undefined;
   children: ComponentChildren;
 }
 
 const margin = 8;
 
 /** A button with a list of actions. The browser's popover closes it on Escape, or a click elsewhere. */
-export function Menu({ label, choices, class: look, disabled, children }: Props) {
+export function Menu({ label, choices, class: look, disabled, warning, children }: Props) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
 
@@ -55,6 +57,7 @@ export function Menu({ label, choices, class: look, disabled, children }: Props)
         {children}
       </button>
       <div id={id} ref={list} class="menu" popover="auto" role="menu" aria-label={label} onKeyDown={move}>
+        {warning && <p class="warning small">{warning}</p>}
         {choices.map((choice) => (
           <button
             key={choice.label}

@@ -1,0 +1,110 @@
+package browser
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cohelm/cohelm/internal/access"
+	"github.com/cohelm/cohelm/internal/account"
+	"github.com/cohelm/cohelm/internal/capability"
+)
+
+type fillAccountArgs struct {
+	Tab     string `json:"tab"`
+	Account string `json:"account,omitempty" jsonschema:"default the only one for the page"`
+}
+
+// A fillable is an account as the person chooses it.
+type fillable struct {
+	accountInfo
+	Username string `json:"username"`
+}
+
+type tabAccounts struct {
+	Accounts []fillable `json:"accounts"`
+	Locked   bool       `json:"locked,omitempty"`
+	// Scripted warns that an agent's script has run on the origin.
+	Scripted bool `json:"scripted,omitempty"`
+}
+
+func (s *Service) addPersonsLogins(r *capability.Registry) {
+	capability.Add(r, capability.Spec{Path: "tab.accounts", For: capability.Person, Live: true, Summary: "List the saved accounts for a tab's page."}, s.accountsForPerson)
+	capability.Add(r, capability.Spec{
+		Path: "tab.fill_account", For: capability.Person, Effect: capability.Adjusts, Summary: "Fill a saved account into a tab's sign-in form, without sending it.",
+	}, s.fillAccount)
+	capability.Add(r, capability.Spec{
+		Path: "tab.answer_offer", For: capability.Person, Effect: capability.Adjusts, Summary: "Save the account of a sign-in by hand, or decline to.",
+	}, s.answerOffer)
+}
+
+func (s *Service) accountsAt(origin string) ([]account.Login, error) {
+	if s.options.Accounts == nil || !access.MayHaveAccount(origin) {
+		return nil, nil
+	}
+	return s.options.Accounts.At(origin)
+}
+
+func (s *Service) accountsForPerson(_ context.Context, call *capability.Call, a takeArgs) (capability.Reply, error) {
+	t, err := s.anyTab(call, a.Tab)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	origin := access.Origin(t.page.Site())
+	logins, err := s.accountsAt(origin)
+	data := tabAccounts{Accounts: []fillable{}, Locked: capability.HasCode(err, capability.VaultLocked), Scripted: s.broker.ScriptRan(t.space.id, origin)}
+	if err != nil && !data.Locked {
+		return capability.Reply{}, err
+	}
+	for _, l := range logins {
+		data.Accounts = append(data.Accounts, fillable{accountInfo{l.ID, l.Origin, l.Label}, l.Username})
+	}
+	return capability.Reply{Head: capability.Count(len(logins), "account"), Data: data}, nil
+}
+
+func (s *Service) fillAccount(ctx context.Context, call *capability.Call, a fillAccountArgs) (capability.Reply, error) {
+	t, err := s.tabToUse(call, a.Tab)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	origin := access.Origin(t.page.Site())
+	logins, err := s.accountsAt(origin)
+	logins = slices.DeleteFunc(slices.Clone(logins), func(l account.Login) bool { return a.Account != "" && l.ID != a.Account })
+	switch {
+	case err != nil:
+		return capability.Reply{}, err
+	case len(logins) == 0:
+		return capability.Reply{}, capability.Fail(capability.NotFound, "no such account is saved for this page's exact origin").Then("sign in by hand, and Cohelm offers to save it")
+	case len(logins) > 1:
+		return capability.Reply{}, invalid("%d accounts are saved for this page", len(logins)).Then("choose one in the side panel or the live view")
+	}
+	login := logins[0]
+	s.touched(t, false)
+	t.page.Engage()
+	step, err := t.page.Step(ctx, origin, true)
+	if err == nil && step.Empty() {
+		err = capability.Fail(capability.NotFound, "the page shows no sign-in form")
+	}
+	if err != nil {
+		return capability.Reply{}, capability.AsError(err).Then("click the password field of the form that you mean, or sign in by hand")
+	}
+	answers, err := answersOf(login, step)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	if len(step.Username)+len(step.Password) == 0 && answers.Code == "" {
+		return capability.Reply{}, invalid("the page asks for a code, and the account has no TOTP secret").Then("enter the code by hand")
+	}
+	if err := s.noteUse(t, login); err != nil {
+		return capability.Reply{}, err
+	}
+	call.Entry.Subject = login.ID
+	t.space.secrets.Save(login.Password)
+	t.space.secrets.SaveName(login.Username)
+	t.space.secrets.Enter(answers.Code)
+	s.protect(t, filledIn, unprotected, signingIn, leftOver)
+	defer s.liftOnceGone(t)
+	if err := t.page.Enter(ctx, step, answers); err != nil {
+		return capability.Reply{}, capability.AsError(err).Then("sign in by hand")
+	}
+	return capability.Reply{Head: t.id + " · filled in, and not sent"}, nil
+}
