@@ -22,7 +22,6 @@ type fillable struct {
 
 type tabAccounts struct {
 	Accounts []fillable `json:"accounts"`
-	Locked   bool       `json:"locked,omitempty"`
 	// Scripted warns that an agent's script has run on the origin.
 	Scripted bool `json:"scripted,omitempty"`
 }
@@ -51,8 +50,8 @@ func (s *Service) accountsForPerson(_ context.Context, call *capability.Call, a 
 	}
 	origin := access.Origin(t.page.Site())
 	logins, err := s.accountsAt(origin)
-	data := tabAccounts{Accounts: []fillable{}, Locked: capability.HasCode(err, capability.VaultLocked), Scripted: s.broker.ScriptRan(t.space.id, origin)}
-	if err != nil && !data.Locked {
+	data := tabAccounts{Accounts: []fillable{}, Scripted: s.broker.ScriptRan(t.space.id, origin)}
+	if err != nil && !capability.HasCode(err, capability.VaultLocked) { // a subscription outlasts the lock
 		return capability.Reply{}, err
 	}
 	for _, l := range logins {

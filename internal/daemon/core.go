@@ -77,6 +77,7 @@ func assemble(w wiring) (*core, error) {
 		if c.vault, err = vault.Open(vault.Options{File: w.home.Vault(), Store: db, Broker: broker, PassphraseFile: w.passphraseFile}); err != nil {
 			return nil, errors.Join(err, db.Close())
 		}
+		options.Accounts = c.vault
 	}
 	c.browser = browser.New(c.registry, db, options)
 	c.manage, err = manage.New(c.registry, manage.Options{Version: w.version, Headless: options.Headless, Browser: c.browser, Store: db, Home: w.home})

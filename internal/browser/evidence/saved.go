@@ -109,6 +109,14 @@ func (v saved) blunt(text string) string {
 	return text + cutMark
 }
 
+// Uncut readies a text that is known to be whole, so that Strike takes no ellipsis of the page's own for a cut.
+func (s *Secrets) Uncut(text string) string {
+	if _, saved := s.compiled(); len(saved.struck) == 0 || !strings.Contains(text, "…") || s.Holds(text) {
+		return text
+	}
+	return strings.ReplaceAll(text, "…", "...")
+}
+
 // StrikeAcross strikes what Strike cannot see in one text: a saved value that
 // is spread over several nodes, or that is too short and fills a field.
 func (s *Secrets) StrikeAcross(nodes []*Node) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cohelm/cohelm/internal/access"
 	"github.com/cohelm/cohelm/internal/browser/evidence"
-	"github.com/cohelm/cohelm/internal/browser/keyboard"
 	"github.com/cohelm/cohelm/internal/capability"
 )
 
@@ -165,9 +164,7 @@ func (p *Page) Send(ctx context.Context, s Step) (outcome Outcome, err error) {
 		outcome, err = p.Click(ctx, Target{Ref: "the form's button", Element: evidence.Element{Document: s.doc.serial, ID: now.Button}}, Press{})
 	}
 	if now.Button == 0 || !outcome.Sent && (capability.HasCode(err, capability.Covered) || capability.HasCode(err, capability.NotActionable)) {
-		ids := now.ids()
-		enter, _ := keyboard.Parse("Enter") // a key that it knows
-		outcome, err = p.Press(ctx, &Target{Ref: "the form's field", Element: evidence.Element{Document: s.doc.serial, ID: ids[len(ids)-1]}}, enter, new(""))
+		outcome, err = p.enterIn(ctx, now)
 	}
 	if err != nil || outcome.Stalled() && !outcome.Navigating {
 		return outcome, err
@@ -175,6 +172,18 @@ func (p *Page) Send(ctx context.Context, s Step) (outcome Outcome, err error) {
 	later, err := p.awaitStep(ctx, s)
 	later.Status, later.Download = cmp.Or(later.Status, outcome.Status), later.Download || outcome.Download
 	return later, err
+}
+
+// enterIn presses Enter in a step's last field, which a banner over the page does not hinder.
+func (p *Page) enterIn(ctx context.Context, s Step) (Outcome, error) {
+	ids := s.ids()
+	last := &filling{Page: p, at: spot{doc: s.doc}, target: Target{Ref: "the form's last field", Element: evidence.Element{ID: ids[len(ids)-1]}}}
+	return p.act(ctx, s.doc, guard{}, 0, func() error {
+		if _, err := last.focus(ctx); err != nil {
+			return err
+		}
+		return last.press(ctx, "Enter")
+	})
 }
 
 // Stalled reports whether the page cannot be talked to for now.

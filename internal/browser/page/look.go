@@ -114,6 +114,7 @@ func (p *Page) Look(ctx context.Context, scope Scope) (*Look, error) {
 	// Only now are the secrets of every frame known.
 	clean := func(text string) string { return p.options.Secrets.Strike(capability.Visible(text)) }
 	for n := range evidence.All(look.Nodes) {
+		n.Text = p.options.Secrets.Uncut(n.Text)
 		n.Rewrite(clean)
 	}
 	p.options.Secrets.StrikeAcross(look.Nodes)
