@@ -40,7 +40,7 @@ func TestTheOfferToSaveAndUpdate(t *testing.T) {
 	d, p := startPortal(t)
 	s, u, form := d.agent("ann"), useDesk(t, d), p.secure(handForm)
 	d.run("share", "Personal", "ann")
-	tab := d.run("tabs", "open").tab()
+	tab := d.run("tabs", "open", "about:blank").tab()
 	person := d.sitAt(tab)
 	s.do("desk.open", args{"tab": tab})
 
@@ -93,7 +93,7 @@ func TestWhereNothingIsOffered(t *testing.T) {
 		"plain":   {"Personal", at("shop.test", p.page(handForm)), "over-http"},
 		"saved":   {"Personal", form, canary},
 	} {
-		person := d.sitAt(d.run("tabs", "open", "--workspace", c.workspace).tab())
+		person := d.sitAt(d.run("tabs", "open", "about:blank", "--workspace", c.workspace).tab())
 		person.visit(p, c.address, name)
 		person.signIn(loginName, c.password)
 		d.awaitTab("the form is sent", func(now tabState) bool { return now.ID == person.tab && strings.HasSuffix(now.URL, "/session") })
@@ -124,6 +124,7 @@ func TestFillSavedAccount(t *testing.T) {
 	s.refused("denied", "tab.fill_account", args{"tab": tab})
 	s.do("evaluate", args{"expression": "1"})
 	s.do("desk.open", nil)
+	u.until(`document.querySelector('canvas:not([hidden])')?.width > 300`)
 	u.choose("Fill saved account")
 	u.sees("could read the password")
 	u.choose("Fill " + loginName)

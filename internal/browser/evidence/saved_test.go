@@ -1,0 +1,56 @@
+package evidence
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"strings"
+	"testing"
+)
+
+func TestASavedPasswordIsStruckInEveryForm(t *testing.T) {
+	for _, password := range []string{`Tr0ub4dor`, `a b  c/d+e&"f<g>?~~~`, "비밀번호😀pass", "p4s$"} {
+		var s Secrets
+		s.Save(password)
+		quoted, _ := json.Marshal(password)
+		for _, form := range []string{
+			password, squeeze(password), url.QueryEscape(password), url.PathEscape(password), url.QueryEscape(url.QueryEscape(password)),
+			html.EscapeString(password), string(quoted[1 : len(quoted)-1]),
+			base64.StdEncoding.EncodeToString([]byte(password)), url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(password))),
+			base64.RawURLEncoding.EncodeToString([]byte(password)), base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(password))),
+		} {
+			if got := s.Strike("(" + form + ")"); got != "("+Struck+")" {
+				t.Errorf("%q as %q: got %q", password, form, got)
+			}
+		}
+		for _, user := range []string{"a:", "ab:", "abc:"} {
+			if got := s.Strike(base64.StdEncoding.EncodeToString([]byte(user + password + "."))); !strings.Contains(got, Struck) || len(got) > len(Struck)+9 {
+				t.Errorf("%q after %q: got %q", password, user, got)
+			}
+		}
+	}
+}
+
+func TestACutTellsNothingOfASavedPassword(t *testing.T) {
+	var s Secrets
+	s.Save("correct horse")
+	s.Add("correct horse") // as when it is seen in its field
+	lead := strings.Repeat("word ", 12)
+	right, wrong := s.Strike(lead+"correct ho…"), s.Strike(lead+"mistake ho…")
+	if right != wrong || strings.Contains(right, "correct") || s.Strike(right) != right {
+		t.Errorf("a right start gives %q, a wrong one %q, and striking again %q", right, wrong, s.Strike(right))
+	}
+	if got := s.Strike("corr…"); got != "corr…" {
+		t.Errorf("a short guess was answered: %q", got)
+	}
+}
+
+func TestAShortUsernameIsStruckOnlyFromItsField(t *testing.T) {
+	var s Secrets
+	s.SaveName("admin")
+	nodes := []*Node{{Text: "admin panel"}, {Value: "admin"}}
+	if s.StrikeAcross(nodes); s.Strike(nodes[0].Text) != "admin panel" || nodes[1].Value != Struck {
+		t.Errorf("got %q and %q", nodes[0].Text, nodes[1].Value)
+	}
+}
