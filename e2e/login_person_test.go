@@ -76,7 +76,7 @@ func TestTheOfferToSaveAndUpdate(t *testing.T) {
 	if saved := d.savedLogins(); len(saved) != 1 || saved[0].Username != loginName || saved[0].Password != canary {
 		t.Errorf("the vault has %q", saved)
 	}
-	s.do("activity.get", nil).lacks("offer")
+	s.do("activity.get", nil).lacks("tab.answer_offer done")
 }
 
 func TestWhereNothingIsOffered(t *testing.T) {

@@ -184,12 +184,41 @@ func TestLoginLeavesNoPasswordInAField(t *testing.T) {
 		s.do("login", args{"account": id}).has("still asks to sign in").lacks("filled")
 	}
 	s.open(p.secure(bothFields + `<button onclick="alert('No: ' + document.querySelector('[name=pass]').value)">Sign in</button>`))
-	s.do("login", args{"account": id}).has("No: [secret]")
+	for range 2 { // the second is the first's recorded result
+		s.do("login", args{"account": id, "op": "alert"}).has("No: [secret]")
+	}
 	s.do("tabs", nil).has("protected")
 	s.refused("dialog_open", "screenshot", nil)
 	s.do("dialog", args{"accept": true})
 	s.do("press", args{"name": "Password", "key": "Control+z"})
 	s.do("evaluate", args{"expression": "document.querySelector('[name=pass]').value.length + 42"}).has("42")
+}
+
+func TestLoginThatLeadsToAnotherSiteAsks(t *testing.T) {
+	d, p := startPortal(t)
+	s, id := d.member(p, canary)
+	for _, answer := range []string{"deny", "allow"} {
+		s.open(p.secure(`<form method="post" action="/redirect?to=` + at("app.test", p.page(`<h1>The app</h1>`)) + `">` + bothFields + `<button>Go</button></form>`))
+		d.run("approvals", answer, s.refused("approval_pending", "login", args{"account": id}).has("entered the username and password").approval())
+		var after reply
+		eventually(t, "the tab can be seen", func() bool {
+			after = s.try("wait", args{"reply": "snapshot"})
+			return !after.failed
+		})
+		after.has(map[string]string{"deny": `"Password" secret empty`, "allow": "# The app"}[answer])
+	}
+}
+
+func TestAPageThatKeepsThePasswordGoesToThePerson(t *testing.T) {
+	d, p := startPortal(t)
+	s, id := d.member(p, canary)
+	tab := s.open(p.secure(`<div oninput="event.target.value = event.target.title ||= event.target.value">` + bothFields + `<button>Go</button></div>`)).tab()
+	s.refused("protected", "login", args{"account": id})
+	d.fails("tabs", "return", tab).has("stays protected")
+	d.sitAt(tab).do("tab.go", args{"url": p.secure(`<h1>Next</h1><script>report('next')</script>`)})
+	p.await("next")
+	d.run("tabs", "return", tab)
+	s.do("snapshot", nil).has("# Next")
 }
 
 func TestLoginAsksWhereAScriptHasRun(t *testing.T) {

@@ -15,6 +15,8 @@ const longestMessage = 500
 type plea struct {
 	worker  control.Worker
 	message string
+	// signIn is the key of the message, if that is Cohelm's own.
+	signIn string
 	// generation is the tab's while the plea stands: any further change of hands ends it.
 	generation int
 }
@@ -42,7 +44,7 @@ func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, 
 		return capability.Reply{}, invalid("ask_person needs a message of up to %d characters", longestMessage).Then("say what the person should do")
 	}
 	if p := s.pleaOf(t); p == nil || p.worker != call.Worker {
-		if err := s.plead(ctx, call, t, a); err != nil {
+		if err := s.plead(ctx, call, t, a, ""); err != nil {
 			return capability.Reply{}, err
 		}
 	}
@@ -50,7 +52,7 @@ func (s *Service) askPerson(ctx context.Context, call *capability.Call, t *tab, 
 }
 
 // plead hands a tab to the person with a message. Where they take over a sign-in, it is protected until they resume.
-func (s *Service) plead(ctx context.Context, call *capability.Call, t *tab, a controlArgs) error {
+func (s *Service) plead(ctx context.Context, call *capability.Call, t *tab, a controlArgs, signIn string) error {
 	if err := s.transfer(ctx, call, t, control.Person, a); err != nil {
 		return err
 	}
@@ -60,7 +62,7 @@ func (s *Service) plead(ctx context.Context, call *capability.Call, t *tab, a co
 	s.hearSignIns(t)
 	on, _ := s.board.Surface(t.id)
 	s.mu.Lock()
-	t.plea = &plea{call.Worker, capability.Visible(a.Message), on.Generation}
+	t.plea = &plea{call.Worker, capability.Visible(a.Message), signIn, on.Generation}
 	s.mu.Unlock()
 	s.board.Changed.Fire()
 	return nil

@@ -34,6 +34,8 @@ type TabInfo struct {
 	// Message is what the client Asker has asked the person to do there.
 	Message string `json:"message,omitempty"`
 	Asker   string `json:"asker,omitempty"`
+	// SignIn names the Message, if that is Cohelm's own about a sign-in.
+	SignIn string `json:"sign_in,omitempty"`
 	// Held is the approval that its navigation waits for.
 	Held string `json:"held,omitempty"`
 }
@@ -51,7 +53,7 @@ func (s *Service) info(call *capability.Call, t *tab) TabInfo {
 		info.URL = ""
 	}
 	if p := s.pleaOf(t); p != nil && call.Person {
-		info.Message, info.Asker = p.message, p.worker.Client
+		info.Message, info.Asker, info.SignIn = p.message, p.worker.Client, p.signIn
 	}
 	if held := t.page.Held(); held != nil {
 		info.Held = capability.AsError(held).Approval

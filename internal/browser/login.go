@@ -25,6 +25,13 @@ const (
 	wipeLimit = 2 * time.Second
 )
 
+// signInPleas say why a sign-in goes to the person. The Desk has them in its own languages, by their keys.
+var signInPleas = map[string]string{
+	"code":  "The site asks for a code that the saved account does not have. Please enter it, and then resume.",
+	"more":  "The site asks for more than the saved account has, such as a CAPTCHA. Please finish signing in, and then resume.",
+	"stuck": "The page keeps the password in its field. Please finish signing in, and then resume.",
+}
+
 type loginArgs struct {
 	Account string `json:"account,omitempty"`
 	answering
@@ -70,7 +77,7 @@ func (s *Service) login(ctx context.Context, call *capability.Call, a loginArgs)
 		return reply, err
 	}
 	// Only now, since a tab changes hands between turns.
-	if err := s.plead(ctx, call, left.tab, controlArgs{Message: left.plea}); err != nil {
+	if err := s.plead(ctx, call, left.tab, controlArgs{Message: signInPleas[left.plea]}, left.plea); err != nil {
 		s.protect(left.tab, leftOver, handedOver)
 		return reply, err
 	}
@@ -115,7 +122,7 @@ type signIn struct {
 	id, origin string
 	// sent has the parts that the page has been given, in order.
 	sent []string
-	// plea is what the person is asked to do, if the rest is theirs.
+	// plea is a key of signInPleas, if the rest is the person's.
 	plea string
 }
 
@@ -265,10 +272,10 @@ func (in *signIn) takeSteps(ctx context.Context, step page.Step) (outcome page.O
 		case outcome.Stalled():
 			return outcome, nil
 		case len(step.Code) > 0 && answers.Code == "":
-			in.plea = "The site asks for a code that the saved account does not have. Please enter it, and then resume."
+			in.plea = "code"
 			return outcome, nil
 		case step.More:
-			in.plea = "The site asks for more than the saved account has, such as a CAPTCHA. Please finish signing in, and then resume."
+			in.plea = "more"
 			return outcome, nil
 		}
 		if outcome, err = in.page.Send(ctx, step); err != nil || outcome.Stalled() {
@@ -339,7 +346,7 @@ func (in *signIn) end(ctx context.Context) {
 	case err == nil:
 		in.protect(in.tab, unprotected, signingIn)
 	case errors.Is(err, page.ErrSecretStays) && ctx.Err() == nil:
-		in.plea = "The page keeps the password in its field. Please finish signing in, and then resume."
+		in.plea = "stuck"
 	default:
 		in.protect(in.tab, leftOver, signingIn)
 	}

@@ -3,7 +3,7 @@ import { closest, shadowOf, squeeze } from './tree';
 
 const USERNAME = /user|log.?in|e.?mail|account|identifier|\buid\b|用户|账号|帐号|邮箱|아이디|이메일/i;
 const CODE =
-  /(^|[^a-z])(t?otp|2fa|mfa)|one.?time|two.?factor|authenticat\w+.?code|verification.?code|动态码|인증.?번호/i;
+  /(^|[^a-z])(t?otp|2fa|mfa)|one.?time.?(code|pass|pin)|two.?factor|authenticat\w+.?code|verification.?code|动态码|인증.?번호/i;
 const SECOND_FACTOR = /authenticat|two.?(factor|step)|2fa|one.?time|verif|\d.digit/i;
 const ONWARD = /(sign|log).?(in|on)\b|^(next|continue|submit|verify|confirm|enter|go|ok)\b|登录|下一步|로그인|다음/i;
 const ASIDE = /\b(show|hide|reveal|forgot|cancel|back|with|register|create|resend)\b/i;

@@ -45,13 +45,15 @@ func (p *Page) Wipe(ctx context.Context, typed bool) error {
 	}
 	e := p.exposed()
 	for _, d := range p.documents() {
-		known := []string{}
-		if p.belongs(d, e.origin) {
-			known = append(known, e.secrets...)
-		} else if !typed {
+		if !p.belongs(d, e.origin) {
+			if typed { // it was given nothing, so one that does not answer holds nothing up
+				limited, cancel := context.WithTimeout(ctx, framePatience)
+				_ = p.run(limited, d, "wipe", fields{"known": []string{}, "typed": true})
+				cancel()
+			}
 			continue
 		}
-		empty, err := probe[bool](ctx, p, d, "wipe", fields{"known": known, "typed": typed})
+		empty, err := probe[bool](ctx, p, d, "wipe", fields{"known": e.secrets, "typed": typed})
 		if err != nil && !errors.Is(err, errGone) {
 			return err
 		} else if err == nil && !empty {

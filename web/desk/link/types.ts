@@ -57,6 +57,8 @@ export interface Tab {
   /** What its agent asks of the person. */
   message?: string;
   asker?: string;
+  /** Names the message, if that is Cohelm's own about a sign-in. */
+  sign_in?: 'code' | 'more' | 'stuck';
   picking?: boolean;
   /** A sign-in is on its page, and no agent sees it. */
   protected?: boolean;

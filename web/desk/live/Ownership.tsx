@@ -2,7 +2,7 @@ import type { Tab } from '../link/types.ts';
 import { clients, status, timeline, workspaces } from '../state/feeds.ts';
 import { type Standing, standingOf } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
-import { deed } from '../text/phrases.ts';
+import { deed, plea } from '../text/phrases.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
 import { type Choice, Menu } from '../ui/Menu.tsx';
@@ -94,7 +94,7 @@ export function Ownership({ tab }: { tab: Tab }) {
       <Dot standing={standing} />
       <span class="grow clip">
         <strong role="status">{words(tab)}</strong>
-        {tab.message ? <q class="muted">{tab.message}</q> : last && <span class="muted">· {deed(last)}</span>}
+        {tab.message ? <q class="muted">{plea(tab)}</q> : last && <span class="muted">· {deed(last)}</span>}
       </span>
       <Handover tab={tab} />
     </div>

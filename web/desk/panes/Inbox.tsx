@@ -4,6 +4,7 @@ import type { Tab } from '../link/types.ts';
 import { approvals } from '../state/feeds.ts';
 import { requests, titleOf, waiting } from '../state/tabs.ts';
 import { act } from '../state/toasts.ts';
+import { plea } from '../text/phrases.ts';
 import { t } from '../text/text.ts';
 import { Dot, Empty, Loading, Scroll } from '../ui/parts.tsx';
 import { Check } from '../vendor/icons.ts';
@@ -24,7 +25,7 @@ function Request({ tab, place }: { tab: Tab; place: string }) {
         <Dot standing="paused" />
         {title}
       </strong>
-      <blockquote>{tab.message}</blockquote>
+      <blockquote>{plea(tab)}</blockquote>
       <button type="button" class="link clip small" onClick={() => show(`tab:${tab.id}`)}>
         {t('tab.show', { title: titleOf(tab) })}
       </button>

@@ -1,4 +1,4 @@
-import type { Approval, Entry } from '../link/types.ts';
+import type { Approval, Entry, Tab } from '../link/types.ts';
 import { hostOf } from '../state/tabs.ts';
 import { named, t } from './text.ts';
 
@@ -17,6 +17,9 @@ export function headline({ client: who, permission, origin, action = '' }: Appro
       return t('ask.permission', { who, what: named('may', permission) });
   }
 }
+
+/** Says what a tab's agent asks of the person. */
+export const plea = ({ sign_in: why, message }: Tab) => (why ? t(`login.plea.${why}`) : message);
 
 /** Returns the permission that an entry asked for, if it is a question. Its subject is the approval's id, and then that. */
 export const askedFor = ({ action, subject }: Entry) =>
