@@ -89,7 +89,7 @@ func (v *visit) granted(origin string) ([]account.Login, error) {
 	if v.options.Accounts == nil || !access.MayHaveAccount(origin) {
 		return nil, nil
 	}
-	return v.options.Accounts.Granted(v.call.Client, v.space.id, origin)
+	return v.options.Accounts.Granted(v.call.Client, v.tab.space.id, origin)
 }
 
 func (v *visit) listAccounts() error {
