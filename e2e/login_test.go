@@ -312,3 +312,10 @@ func TestAProtectedTabShowsNothingUntilThePersonResumes(t *testing.T) {
 	s.do("snapshot", nil)
 	d.requireNoTrace(s, canaryTraces()...)
 }
+
+func TestAnIsolatedServerHasNoAccounts(t *testing.T) {
+	s := start(t)
+	s.open(newSite(t).page(bothFields))
+	s.do("login", nil).has("0 accounts", "isolated server")
+	s.refused("not_found", "login", args{"account": "a1"})
+}
