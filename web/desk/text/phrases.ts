@@ -1,4 +1,4 @@
-import type { Approval, Entry } from '../link/types.ts';
+import type { Approval, Entry, Tab } from '../link/types.ts';
 import { hostOf } from '../state/tabs.ts';
 import { named, t } from './text.ts';
 
@@ -11,10 +11,15 @@ export function headline({ client: who, permission, origin, action = '' }: Appro
       return t('ask.confirm', { what: named('will', action, t('will.widen')) });
     case 'site':
       return t('ask.site', { who, site: hostOf(origin ?? '') });
+    case 'scripted':
+      return t('ask.scripted', { who, site: hostOf(origin ?? '') });
     default:
       return t('ask.permission', { who, what: named('may', permission) });
   }
 }
+
+/** Says what a tab's agent asks of the person. */
+export const plea = ({ sign_in: why, message }: Tab) => (why ? t(`login.plea.${why}`) : message);
 
 /** Returns the permission that an entry asked for, if it is a question. Its subject is the approval's id, and then that. */
 export const askedFor = ({ action, subject }: Entry) =>
