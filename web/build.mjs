@@ -1,4 +1,5 @@
-// Bundles the page scripts, the Desk and the companion into dist/, which package web embeds. Run by `go generate ./web`.
+// Bundles the page scripts, the Desk, its viewers and the companion into dist/, which package web embeds.
+// Run by `go generate ./web`.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +7,7 @@ import { build } from 'esbuild';
 import { buildCompanion } from './companion/build.mjs';
 import { buildDesk } from './desk/build.mjs';
 import { notices } from './notices.mjs';
+import { buildViewers } from './viewers/build.mjs';
 
 const root = dirname(fileURLToPath(import.meta.url));
 
@@ -32,4 +34,5 @@ for (const [output, entry] of Object.entries(bundles)) {
   await writeFile(join(root, 'dist', output), outputFiles[0].text + (await notices(root, metafile)));
 }
 await buildDesk(root);
+await buildViewers(root);
 await buildCompanion(root);

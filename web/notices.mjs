@@ -8,16 +8,21 @@ function packagesOf(inputs) {
   return [...new Set(folders)].sort();
 }
 
+/** Words a licence as a comment that minifiers keep. */
+export const comment = (what, text) =>
+  `/*! Includes ${what}:\n\n${text.trim().replaceAll('\r\n', '\n').replaceAll('*/', '* /')}\n*/\n`;
+
 /** Returns a package's licence as a comment. It goes into the bundle, so that every binary carries it. */
 async function notice(root, folder) {
   const read = (file) => readFile(join(root, folder, file), 'utf8');
   const { name, version } = JSON.parse(await read('package.json'));
-  const file = (await readdir(join(root, folder))).find((entry) => /^licen[cs]e/i.test(entry));
+  const entries = (await readdir(join(root, folder))).sort();
+  const file = entries.find((entry) => /^licen[cs]e/i.test(entry));
   if (!file) {
     throw new Error(`${name} has no licence file, so it cannot be bundled`);
   }
-  const text = (await read(file)).trim().replaceAll('\r\n', '\n').replaceAll('*/', '* /');
-  return `/*! Includes ${name} ${version}:\n\n${text}\n*/\n`;
+  const texts = await Promise.all([file, ...entries.filter((entry) => /^(third.party.)?notice/i.test(entry))].map(read));
+  return comment(`${name} ${version}`, texts.join('\n'));
 }
 
 /** Returns the licences of the packages in an esbuild metafile, as comments. */

@@ -25,7 +25,7 @@ func newDesk(r *capability.Registry, o Options) (*desk, error) {
 		return nil, fmt.Errorf("the Desk cannot listen (desk.listen): %w", err)
 	}
 	r.Broker.Forbid(listener.Addr().(*net.TCPAddr).Port)
-	d := &desk{listener: listener, Server: deskserver.New(r, deskserver.Options{Address: listener.Addr().String(), Assets: web.Desk})}
+	d := &desk{listener: listener, Server: deskserver.New(r, deskserver.Options{Address: listener.Addr().String(), Assets: web.Desk, Viewers: web.Viewers})}
 	d.window = &window{profile: o.Home.DeskProfile(), args: o.Config.Browser.Args, origin: "http://" + listener.Addr().String(), lobby: d.Lobby(), link: d.Link}
 	capability.Add(r, capability.Spec{Path: "desk.link", For: capability.Person, Effect: capability.Acts, Summary: "Make a one-time link to the Desk."}, d.link)
 	capability.Add(r, capability.Spec{Path: "desk.show", For: capability.Person, Effect: capability.Adjusts, Summary: "Open the Desk's window, or raise it."}, d.show)

@@ -4,6 +4,7 @@
 package deskserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -23,6 +24,8 @@ type Options struct {
 	Address string
 	// Assets are the Desk's files, with index.html at the root.
 	Assets fs.FS
+	// Viewers are the files under /viewers/, with the frame's script and style.
+	Viewers fs.FS
 }
 
 // A Server is the handler of the Desk's listener.
@@ -48,7 +51,9 @@ func New(registry *capability.Registry, options Options) *Server {
 	s.mux.HandleFunc("POST /api/session", s.signIn)
 	s.mux.HandleFunc("GET /ws", s.socket)
 	s.mux.HandleFunc("GET "+lobbyPath, lobby)
-	s.mux.HandleFunc("GET /", s.asset)
+	s.mux.HandleFunc("GET /frame", s.frame)
+	s.mux.Handle("GET /viewers/", http.StripPrefix("/viewers", assets(s.Viewers)))
+	s.mux.Handle("GET /", assets(s.Assets))
 	return s
 }
 
@@ -79,7 +84,7 @@ func (s *Server) Watched() bool { return s.viewers.Load() > 0 }
 
 // Styles may be inline, since the dock and the terminal lay themselves out that way; they can load nothing from elsewhere.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self'; " +
-	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
@@ -111,16 +116,15 @@ func (s *Server) accepts(r *http.Request) bool {
 
 const getLink = "run cohelm desk, or get a new link with cohelm desk --print"
 
-func (s *Server) asset(w http.ResponseWriter, r *http.Request) {
-	name := strings.TrimPrefix(r.URL.Path, "/")
-	if name == "" {
-		name = "index.html"
+func assets(files fs.FS) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+		if info, err := fs.Stat(files, name); err != nil || info.IsDir() {
+			refuse(w, http.StatusNotFound, capability.Fail(capability.NotFound, "there is no such file").Then(getLink))
+			return
+		}
+		http.ServeFileFS(w, r, files, name)
 	}
-	if info, err := fs.Stat(s.Assets, name); err != nil || info.IsDir() {
-		refuse(w, http.StatusNotFound, capability.Fail(capability.NotFound, "there is no such file").Then(getLink))
-		return
-	}
-	http.ServeFileFS(w, r, s.Assets, name)
 }
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {

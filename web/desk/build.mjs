@@ -8,6 +8,7 @@ const libraries = [
   { output: 'preact.js', entry: 'desk/vendor/preact.ts', imports: /^(preact(\/.*)?|@preact\/signals)$/ },
   { output: 'dockview.js', entry: 'desk/vendor/dockview.ts', imports: /\/vendor\/dockview\.ts$/ },
   { output: 'icons.js', entry: 'desk/vendor/icons.ts', imports: /\/vendor\/icons\.ts$/ },
+  { output: 'viewers/codemirror.js', imports: /\/vendor\/codemirror\.ts$/ }, // built with the viewers
   { output: 'dockview.css', entry: 'node_modules/dockview/dist/styles/dockview.css' },
 ];
 
@@ -21,7 +22,7 @@ export const apart = (folder) => ({
   },
 });
 
-export async function bundle(root, folder, { output, entry, plugins }) {
+export async function bundle(root, folder, { output, entry, ...options }) {
   const banner = `/* Code generated from web/${entry} by go generate. DO NOT EDIT. */`;
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
@@ -35,7 +36,7 @@ export async function bundle(root, folder, { output, entry, plugins }) {
     minify: true,
     metafile: true,
     write: false,
-    plugins,
+    ...options,
   });
   await writeFile(join(folder, output), outputFiles[0].text + (await notices(root, metafile)));
 }
@@ -48,7 +49,9 @@ export async function buildDesk(root) {
     { output: 'desk.js', entry: 'desk/main.tsx', plugins: [apart('.')] },
     { output: 'desk.css', entry: 'desk/styles/desk.css' },
   ];
-  for (const part of [...libraries, ...own]) await bundle(root, folder, part);
+  for (const { output, entry, plugins } of [...libraries, ...own]) {
+    if (entry) await bundle(root, folder, { output, entry, plugins });
+  }
   for (const file of ['index.html', 'icon.svg']) {
     await copyFile(join(root, 'desk', file), join(folder, file));
   }

@@ -9,6 +9,7 @@ export type PlainPane =
   | 'workspaces'
   | 'inbox'
   | 'timeline'
+  | 'files'
   | 'clients'
   | 'sites'
   | 'capabilities'
@@ -16,7 +17,7 @@ export type PlainPane =
   | 'diagnostics'
   | 'settings';
 export type TabPane = 'tab' | 'console' | 'network';
-export type PaneID = PlainPane | `${TabPane}:${string}`;
+export type PaneID = PlainPane | `${TabPane | 'file' | 'diff'}:${string}`;
 
 /** What an agent asks of the dock. `own` lists the panes that it may cover, move or close. */
 export type Order =
@@ -60,4 +61,4 @@ export function show(id: PaneID): void {
 }
 
 /** Returns the tab that a pane is about, if any. */
-export const tabOf = (id: string): string | undefined => id.split(':')[1];
+export const tabOf = (id: string): string | undefined => /^(?:tab|console|network):(.*)/.exec(id)?.[1];

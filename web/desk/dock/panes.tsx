@@ -1,6 +1,8 @@
 // Every kind of pane, with its icon and the zone in which it opens.
 import type { IconNode } from 'lucide';
 import type { ComponentType } from 'preact';
+import { Explorer } from '../files/Explorer.tsx';
+import { filePaneOf } from '../files/panes.ts';
 import type { Tab } from '../link/types.ts';
 import { LiveView } from '../live/LiveView.tsx';
 import { Capabilities } from '../panes/Capabilities.tsx';
@@ -34,6 +36,7 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   workspaces: { view: Workspaces, icon: icons.Layers, zone: 'left', lasting: true },
   inbox: { view: () => <Inbox />, icon: icons.Inbox, zone: 'right', lasting: true },
   timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
+  files: { view: Explorer, icon: icons.Folder, zone: 'left' },
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
   capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },
@@ -50,9 +53,11 @@ const tabPanes: Record<TabPane, Kind<{ tab: Tab }>> = {
 
 const nameOf = (id: string) => id.split(':')[0] as PlainPane | TabPane;
 
-export const kindOf = (id: PaneID) => ({ ...plainPanes, ...tabPanes })[nameOf(id)];
+export const kindOf = (id: PaneID): Omit<Kind<never>, 'view'> => filePaneOf(id) ?? { ...plainPanes, ...tabPanes }[nameOf(id)];
 
 export function paneTitle(id: PaneID): string {
+  const file = filePaneOf(id);
+  if (file) return file.title(file.about);
   const name = nameOf(id);
   const tab = tabOf(id) && findTab(tabOf(id));
   if (!tab) return t(`pane.${name}`);
@@ -60,6 +65,8 @@ export function paneTitle(id: PaneID): string {
 }
 
 export function Pane({ id }: { id: PaneID }) {
+  const file = filePaneOf(id);
+  if (file) return <file.view key={id} about={file.about} />;
   if (!tabOf(id)) {
     const View = plainPanes[id as PlainPane].view;
     return <View />;

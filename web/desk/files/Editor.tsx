@@ -1,0 +1,63 @@
+import type { StateEffect } from '@codemirror/state';
+import type { EditorView } from '@codemirror/view';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { language } from '../text/text.ts';
+import { basics, formOf } from './code.ts';
+import { type CodeMirror, loadCodeMirror, Unloaded, useLoad } from './load.tsx';
+import type { OpenText } from './texts.ts';
+
+function mount(cm: CodeMirror, parent: HTMLElement, open: OpenText, text: string, locked: boolean): EditorView {
+  const { mark, lineEnd } = formOf(text);
+  const extensions = [
+    basics(cm, open.path),
+    cm.history(),
+    cm.keymap.of(cm.historyKeymap),
+    cm.bracketMatching(),
+    cm.highlightActiveLineGutter(),
+    cm.EditorState.readOnly.of(locked),
+    lineEnd ? [] : cm.EditorState.lineSeparator.of('\n'),
+  ];
+  const left = open.editor;
+  const doc = text.slice(mark.length);
+  let state = cm.EditorState.create({ doc, extensions });
+  if (left?.text === text) state = left.state.update({ effects: cm.StateEffect.reconfigure.of(extensions) }).state;
+  else if (left) state = state.update({ selection: { anchor: Math.min(left.state.selection.main.head, state.doc.length) } }).state;
+  const kept = { state, text, scroll: undefined };
+  open.editor = kept;
+  return new cm.EditorView({
+    parent,
+    state,
+    scrollTo: left?.scroll as StateEffect<unknown> | undefined,
+    dispatchTransactions(changes, view) {
+      view.update(changes);
+      kept.state = view.state;
+      if (!changes.some((change) => change.docChanged)) return;
+      kept.text = mark + view.state.doc.sliceString(0, undefined, lineEnd);
+      open.type(kept.text);
+    },
+  });
+}
+
+/** Edits an open text. It starts anew when that text changes by any other hand. */
+export function Editor({ open, locked }: { open: OpenText; locked: boolean }) {
+  const loaded = useLoad(loadCodeMirror, []);
+  const cm = loaded?.data;
+  const element = useRef<HTMLDivElement>(null);
+  const focused = useRef(false);
+  const starts = useRef(0);
+  if (open.text !== open.editor?.text) starts.current++;
+  useLayoutEffect(() => {
+    if (!cm || !element.current) return;
+    const view = mount(cm, element.current, open, open.text ?? '', locked);
+    if (focused.current) view.focus();
+    // Noted as it happens, since a pane that is being hidden has lost its place already.
+    view.scrollDOM.addEventListener('scroll', () => {
+      if (open.editor && view.scrollDOM.clientHeight > 0) open.editor.scroll = view.scrollSnapshot();
+    });
+    return () => {
+      focused.current = view.hasFocus;
+      view.destroy();
+    };
+  }, [cm, open, starts.current, locked, language.value]);
+  return cm ? <div ref={element} class="code" /> : <Unloaded result={loaded} />;
+}
