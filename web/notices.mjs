@@ -21,7 +21,9 @@ async function notice(root, folder) {
   if (!file) {
     throw new Error(`${name} has no licence file, so it cannot be bundled`);
   }
-  const texts = await Promise.all([file, ...entries.filter((entry) => /^(third.party.)?notice/i.test(entry))].map(read));
+  const texts = await Promise.all(
+    [file, ...entries.filter((entry) => /^(third.party.)?notice/i.test(entry))].map(read),
+  );
   return comment(`${name} ${version}`, texts.join('\n'));
 }
 

@@ -30,7 +30,10 @@ async function packPDFData(root, folder) {
     }
   }
   const banner = '/* Code generated from pdfjs-dist by go generate. DO NOT EDIT. */';
-  await writeFile(join(folder, 'pdf-data.js'), `${banner}\nexport const files = ${JSON.stringify(files)};\n${licences}`);
+  await writeFile(
+    join(folder, 'pdf-data.js'),
+    `${banner}\nexport const files = ${JSON.stringify(files)};\n${licences}`,
+  );
 }
 
 export async function buildViewers(root) {

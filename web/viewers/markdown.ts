@@ -62,6 +62,7 @@ export async function drawMarkdown(text: string, look: Look, signal: AbortSignal
     FORBID_ATTR: ['style', 'srcset', 'background'],
     ALLOW_DATA_ATTR: false,
   });
+  if (!content) throw new Error('this browser cannot clean markup');
   disarm(content);
   for (const heading of content.querySelectorAll('h1, h2, h3, h4, h5, h6')) {
     const words = heading.textContent.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, '');

@@ -25,11 +25,17 @@ async function paint(sheet: HTMLElement, page: PDFPageProxy): Promise<Element[]>
   shape(sheet, page);
   const { width, height } = page.getViewport({ scale: 1 });
   const scale = sheet.clientWidth / width;
-  const viewport = page.getViewport({ scale: Math.min(scale * devicePixelRatio, Math.sqrt(mostPixels / width / height)) });
+  const viewport = page.getViewport({
+    scale: Math.min(scale * devicePixelRatio, Math.sqrt(mostPixels / width / height)),
+  });
   const canvas = Object.assign(document.createElement('canvas'), { width: viewport.width, height: viewport.height });
   const container = Object.assign(document.createElement('div'), { className: 'text' });
   container.style.setProperty('--total-scale-factor', String(scale * page.userUnit));
-  const text = new TextLayer({ container, textContentSource: page.streamTextContent(), viewport: page.getViewport({ scale }) });
+  const text = new TextLayer({
+    container,
+    textContentSource: page.streamTextContent(),
+    viewport: page.getViewport({ scale }),
+  });
   await Promise.all([page.render({ canvas, viewport }).promise, text.render()]);
   return [canvas, container];
 }

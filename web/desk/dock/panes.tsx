@@ -53,7 +53,8 @@ const tabPanes: Record<TabPane, Kind<{ tab: Tab }>> = {
 
 const nameOf = (id: string) => id.split(':')[0] as PlainPane | TabPane;
 
-export const kindOf = (id: PaneID): Omit<Kind<never>, 'view'> => filePaneOf(id) ?? { ...plainPanes, ...tabPanes }[nameOf(id)];
+export const kindOf = (id: PaneID): Omit<Kind<never>, 'view'> =>
+  filePaneOf(id) ?? { ...plainPanes, ...tabPanes }[nameOf(id)];
 
 export function paneTitle(id: PaneID): string {
   const file = filePaneOf(id);

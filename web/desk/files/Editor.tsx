@@ -21,7 +21,8 @@ function mount(cm: CodeMirror, parent: HTMLElement, open: OpenText, text: string
   const doc = text.slice(mark.length);
   let state = cm.EditorState.create({ doc, extensions });
   if (left?.text === text) state = left.state.update({ effects: cm.StateEffect.reconfigure.of(extensions) }).state;
-  else if (left) state = state.update({ selection: { anchor: Math.min(left.state.selection.main.head, state.doc.length) } }).state;
+  else if (left)
+    state = state.update({ selection: { anchor: Math.min(left.state.selection.main.head, state.doc.length) } }).state;
   const kept = { state, text, scroll: undefined };
   open.editor = kept;
   return new cm.EditorView({

@@ -24,7 +24,11 @@ function Heading({ path }: { path: string }) {
       <Menu class="quiet square" label={t('files.new')} choices={newChoices(path)}>
         <Icon of={Plus} />
       </Menu>
-      <Menu class="quiet square" label={t('files.options')} choices={[...choicesFor({ path, name, kind: 'folder' }), refresh]}>
+      <Menu
+        class="quiet square"
+        label={t('files.options')}
+        choices={[...choicesFor({ path, name, kind: 'folder' }), refresh]}
+      >
         <Icon of={Ellipsis} />
       </Menu>
     </div>
@@ -46,7 +50,11 @@ export function Explorer() {
     <div class="column explorer">
       {path && <Heading path={path} />}
       <form class="toolbar" onSubmit={submits(submit)}>
-        <Filter label={t(path ? 'files.find' : 'files.go')} value={typed} onType={(typed) => setState({ path, typed, query: typed && query })} />
+        <Filter
+          label={t(path ? 'files.find' : 'files.go')}
+          value={typed}
+          onType={(typed) => setState({ path, typed, query: typed && query })}
+        />
       </form>
       {path ? <Listing key={`${path}\0${query}`} path={path} query={query} /> : <Start />}
     </div>

@@ -58,12 +58,22 @@ export function FilePane({ about: path }: { about: string }) {
         </span>
         <div class="segments">
           {viewers.map((name) => (
-            <button key={name} type="button" class="quiet" aria-current={name === viewer} onClick={() => chooseViewer(path, name)}>
+            <button
+              key={name}
+              type="button"
+              class="quiet"
+              aria-current={name === viewer}
+              onClick={() => chooseViewer(path, name)}
+            >
               {t(`file.as.${name}`)}
             </button>
           ))}
         </div>
-        <Menu class="quiet square" label={t('file.options')} choices={choicesFor({ path, name: nameOf(path), kind: 'file' })}>
+        <Menu
+          class="quiet square"
+          label={t('file.options')}
+          choices={choicesFor({ path, name: nameOf(path), kind: 'file' })}
+        >
           <Icon of={Ellipsis} />
         </Menu>
       </div>

@@ -1,7 +1,15 @@
 // Shows Markdown or a PDF in a sandboxed frame, and serves that frame the little that it may ask for.
 import { signal } from '@preact/signals';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Look, libraries, type Source, type Status, type ToDesk, type ToFrame, type Want } from '../../viewers/protocol.ts';
+import {
+  type Look,
+  libraries,
+  type Source,
+  type Status,
+  type ToDesk,
+  type ToFrame,
+  type Want,
+} from '../../viewers/protocol.ts';
 import { show } from '../dock/layout.ts';
 import { call } from '../link/socket.ts';
 import { deskKey } from '../shell/keys.ts';
@@ -49,7 +57,17 @@ function follow(path: string, link: string): void {
   }
 }
 
-export function Frame({ path, source, zoom = 1, onStatus }: { path: string; source: Source; zoom?: number; onStatus?: (status: Status) => void }) {
+export function Frame({
+  path,
+  source,
+  zoom = 1,
+  onStatus,
+}: {
+  path: string;
+  source: Source;
+  zoom?: number;
+  onStatus?: (status: Status) => void;
+}) {
   const frame = useRef<HTMLIFrameElement>(null);
   const [port, setPort] = useState<MessagePort>();
   const [status, setStatus] = useState<Status>();
@@ -66,7 +84,8 @@ export function Frame({ path, source, zoom = 1, onStatus }: { path: string; sour
     port1.onmessage = ({ data }: MessageEvent<ToDesk>) => {
       const inUse = document.activeElement === frame.current;
       if ('want' in data) {
-        const answer = async () => port1.postMessage({ id: data.id, answer: await supply(path, data.want).catch(() => undefined) });
+        const answer = async () =>
+          port1.postMessage({ id: data.id, answer: await supply(path, data.want).catch(() => undefined) });
         if ('library' in data.want) answer();
         else pictures = pictures.then(answer);
       } else if ('status' in data) {

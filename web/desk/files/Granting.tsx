@@ -13,7 +13,9 @@ import { nameOf, slashed, within } from './names.ts';
 import type { Place } from './places.ts';
 
 export const termsOf = ({ client, writable, workspace }: Grant) =>
-  [client, t(writable ? 'grant.write' : 'grant.read'), workspace && workspaceName(workspace)].filter(Boolean).join(' · ');
+  [client, t(writable ? 'grant.write' : 'grant.read'), workspace && workspaceName(workspace)]
+    .filter(Boolean)
+    .join(' · ');
 
 export const withdraw = ({ handle }: Grant) => act('folder.withdraw', { handle });
 
@@ -21,26 +23,37 @@ export function Granting({ place: { path, name } }: { place: Place }) {
   const [picked, setPicked] = useState({ client: '', access: 'read', workspace: '' });
   const pick = (field: keyof typeof picked) => (value: string) => setPicked({ ...picked, [field]: value });
   const client = clients.value?.find((other) => other.name === picked.client) ?? clients.value?.[0];
-  const shared = workspaces.value?.filter(({ id, kind }) => kind === 'persistent' && client?.workspaces?.includes(id)) ?? [];
+  const shared =
+    workspaces.value?.filter(({ id, kind }) => kind === 'persistent' && client?.workspaces?.includes(id)) ?? [];
   const workspace = shared.find(({ id }) => id === picked.workspace)?.id ?? '';
   const writable = picked.access === 'write';
   const covering = fileGrants.value?.filter((grant) => within(slashed(grant.path), path)) ?? [];
   const denied = client?.policy.permissions[writable ? 'files.write' : 'files.read'] === 'deny';
   const run = async () =>
-    client ? call('folder.grant', { client: client.name, path, writable, workspace }) : failure('client', t('grant.nobody'));
+    client
+      ? call('folder.grant', { client: client.name, path, writable, workspace })
+      : failure('client', t('grant.nobody'));
   return (
     <FormModal title={t('grant.named', { name })} verb={t('grant.do')} run={run}>
       <p class="muted">{t(client ? 'grant.about' : 'grant.nobody')}</p>
       {client && (
         <div class="stack">
           <Row label={t('client')}>
-            <Select label={t('client')} value={client.name} options={clients.value?.map(({ name }) => [name, name]) ?? []} onPick={pick('client')} />
+            <Select
+              label={t('client')}
+              value={client.name}
+              options={clients.value?.map(({ name }) => [name, name]) ?? []}
+              onPick={pick('client')}
+            />
           </Row>
           <Row label={t('grant.access')}>
             <Select
               label={t('grant.access')}
               value={picked.access}
-              options={[['read', t('grant.read')], ['write', t('grant.write')]]}
+              options={[
+                ['read', t('grant.read')],
+                ['write', t('grant.write')],
+              ]}
               onPick={pick('access')}
             />
           </Row>
@@ -58,7 +71,13 @@ export function Granting({ place: { path, name } }: { place: Place }) {
       {covering.length > 0 && (
         <div class="card rows">
           {covering.map((grant) => (
-            <Row key={grant.handle} label={termsOf(grant)} hint={slashed(grant.path) === path ? undefined : t('grant.through', { name: nameOf(slashed(grant.path)) })}>
+            <Row
+              key={grant.handle}
+              label={termsOf(grant)}
+              hint={
+                slashed(grant.path) === path ? undefined : t('grant.through', { name: nameOf(slashed(grant.path)) })
+              }
+            >
               <button type="button" onClick={() => withdraw(grant)}>
                 {t('grant.withdraw')}
               </button>

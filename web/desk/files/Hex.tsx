@@ -28,7 +28,17 @@ function Rows({ bytes, start }: { bytes: Uint8Array; start: number }) {
   });
 }
 
-export function Hex({ path, stamp, size, why }: { path: string; stamp: string; size: number; why?: string | undefined }) {
+export function Hex({
+  path,
+  stamp,
+  size,
+  why,
+}: {
+  path: string;
+  stamp: string;
+  size: number;
+  why?: string | undefined;
+}) {
   const [wanted, setWanted] = useState(0);
   const [typed, setTyped] = useState('');
   const start = Math.min(wanted, Math.max(size - 1, 0) - (Math.max(size - 1, 0) % 16));
@@ -55,8 +65,16 @@ export function Hex({ path, stamp, size, why }: { path: string; stamp: string; s
           value={typed}
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
-        <IconButton of={ChevronLeft} label={t('file.previous')} onClick={() => setWanted(Math.max(0, start - pageBytes))} />
-        <IconButton of={ChevronRight} label={t('file.next')} onClick={() => start + pageBytes < size && setWanted(start + pageBytes)} />
+        <IconButton
+          of={ChevronLeft}
+          label={t('file.previous')}
+          onClick={() => setWanted(Math.max(0, start - pageBytes))}
+        />
+        <IconButton
+          of={ChevronRight}
+          label={t('file.next')}
+          onClick={() => start + pageBytes < size && setWanted(start + pageBytes)}
+        />
       </form>
     </>
   );

@@ -28,14 +28,21 @@ export function History({ place: { path, name } }: { place: Place }) {
     <Modal label={t('history')} class="history">
       <div class="stack">
         <h2>{t('history.named', { name })}</h2>
-        {versions ? <p class="muted">{t(versions.length > 0 ? 'history.about' : 'history.none')}</p> : <Unloaded result={history} />}
+        {versions ? (
+          <p class="muted">{t(versions.length > 0 ? 'history.about' : 'history.none')}</p>
+        ) : (
+          <Unloaded result={history} />
+        )}
         {!!versions?.length && (
           <div class="card rows">
             {versions.map((version) => (
               <Row
                 key={version.version}
                 label={`${dateOf(version.time)} · ${sizeOf(version.size)}`}
-                hint={t('history.before', { who: version.client ?? t('history.you'), did: named('did', `files.${version.action}`) })}
+                hint={t('history.before', {
+                  who: version.client ?? t('history.you'),
+                  did: named('did', `files.${version.action}`),
+                })}
               >
                 <div class="line">
                   <button type="button" onClick={() => differ(version)}>

@@ -10,14 +10,32 @@ import { type Place, visit } from './places.ts';
 
 export function iconOf({ kind, path }: Pick<Place, 'kind' | 'path'>) {
   if (kind === 'file' && pictureType(path)) return icons.FileImage;
-  return { folder: icons.Folder, remote: icons.Network, link: icons.FileSymlink, file: icons.File, other: icons.File }[kind];
+  return { folder: icons.Folder, remote: icons.Network, link: icons.FileSymlink, file: icons.File, other: icons.File }[
+    kind
+  ];
 }
 
 /** A line of the explorer. Its tools are the place's menu, unless others are given. */
-export function Item({ place, note, below, children }: { place: Place; note?: string | undefined; below?: string | undefined; children?: ComponentChildren }) {
+export function Item({
+  place,
+  note,
+  below,
+  children,
+}: {
+  place: Place;
+  note?: string | undefined;
+  below?: string | undefined;
+  children?: ComponentChildren;
+}) {
   return (
     <li class="item">
-      <button type="button" class="quiet grow" title={place.path} aria-current={current.value === `file:${place.path}`} onClick={() => visit(place)}>
+      <button
+        type="button"
+        class="quiet grow"
+        title={place.path}
+        aria-current={current.value === `file:${place.path}`}
+        onClick={() => visit(place)}
+      >
         <Icon of={iconOf(place)} />
         <span class="grow">
           <bdi class="clip">{place.name}</bdi> {below && <bdi class="clip muted small">{below}</bdi>}

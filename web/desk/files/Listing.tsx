@@ -27,7 +27,12 @@ interface Page {
 async function readPage(path: string, name: string, start: number, known: string | undefined): Promise<Result<Page>> {
   async function read(start: number, limit: number, cursor: string | undefined): Promise<Result<Page>> {
     type Sent = Omit<Page, 'start'> & { matches?: Entry[] };
-    const { data, error } = await call<Sent>(name ? 'files.search' : 'files.list', { path, name: name || undefined, limit, cursor });
+    const { data, error } = await call<Sent>(name ? 'files.search' : 'files.list', {
+      path,
+      name: name || undefined,
+      limit,
+      cursor,
+    });
     return data ? { ok: true, data: { ...data, start, entries: data.matches ?? data.entries } } : { ok: false, error };
   }
   const resumed = known ? await read(start, pageSize, known) : undefined;
@@ -82,7 +87,11 @@ export function Listing({ path, query }: { path: string; query: string }) {
           <span class="grow clip" role="status">
             {t(remaining === undefined ? 'files.range' : 'files.range.of', range)}
           </span>
-          <IconButton of={ChevronLeft} label={t('file.previous')} onClick={() => setWanted({ start: Math.max(0, start - pageSize) })} />
+          <IconButton
+            of={ChevronLeft}
+            label={t('file.previous')}
+            onClick={() => setWanted({ start: Math.max(0, start - pageSize) })}
+          />
           <IconButton of={ChevronRight} label={t('file.next')} onClick={() => cursor && next()} />
         </div>
       )}

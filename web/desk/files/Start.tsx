@@ -62,15 +62,27 @@ export function Start() {
           const name = labelOf(path);
           return (
             <Item key={grant.handle} place={{ path, name, kind: grant.kind }} below={termsOf(grant)}>
-              <IconButton of={X} label={t('grant.withdraw.named', { name, who: grant.client })} onClick={() => withdraw(grant)} />
+              <IconButton
+                of={X}
+                label={t('grant.withdraw.named', { name, who: grant.client })}
+                onClick={() => withdraw(grant)}
+              />
             </Item>
           );
         })}
       </Section>
       <Section title={t('files.deleted')}>
         {deleted.map((gone) => (
-          <Item key={gone.path} place={{ ...gone, name: nameOf(gone.path) }} below={[gone.client, dateOf(gone.time)].filter(Boolean).join(' · ')}>
-            <IconButton of={Undo2} label={t('files.restore.named', { name: nameOf(gone.path) })} onClick={() => restore(gone)} />
+          <Item
+            key={gone.path}
+            place={{ ...gone, name: nameOf(gone.path) }}
+            below={[gone.client, dateOf(gone.time)].filter(Boolean).join(' · ')}
+          >
+            <IconButton
+              of={Undo2}
+              label={t('files.restore.named', { name: nameOf(gone.path) })}
+              onClick={() => restore(gone)}
+            />
           </Item>
         ))}
       </Section>

@@ -91,13 +91,24 @@ function Standing({ open, locked }: { open: OpenText; locked: boolean }) {
   );
 }
 
-export function TextView({ open, stamp, size, preview }: { open: OpenText; stamp: string; size: number; preview: boolean }) {
+export function TextView({
+  open,
+  stamp,
+  size,
+  preview,
+}: {
+  open: OpenText;
+  stamp: string;
+  size: number;
+  preview: boolean;
+}) {
   useEffect(() => void open.load(), [open, stamp]);
   const { path, text } = open;
   const source = useMemo(() => ({ kind: 'markdown', text: text?.replace(/^\ufeff/, '') ?? '' }) as const, [text]);
   if (text === undefined) {
     const error = open.disk.value?.error;
-    if (error?.code === 'binary' || error?.code === 'large') return <Hex path={path} stamp={stamp} size={size} why={error.message} />;
+    if (error?.code === 'binary' || error?.code === 'large')
+      return <Hex path={path} stamp={stamp} size={size} why={error.message} />;
     return <Unloaded result={open.disk.value} />;
   }
   const locked = size > mostEdited && !open.draft;

@@ -15,9 +15,20 @@ import { folderOf, inside, isAbsolute, within } from './names.ts';
 import { folder, isFavourite, moveFavourites, type Place, toggleFavourite } from './places.ts';
 import { drafts } from './texts.ts';
 
-function Naming({ title, verb, first = '', run }: { title: string; verb: string; first?: string; run: (name: string) => Promise<Result> }) {
+function Naming({
+  title,
+  verb,
+  first = '',
+  run,
+}: {
+  title: string;
+  verb: string;
+  first?: string;
+  run: (name: string) => Promise<Result>;
+}) {
   const name = useSignal(first);
-  const checked = async () => (/^\s*\.{0,2}\s*$|[/\\]/.test(name.value) ? failure('name', t('files.name.bad')) : run(name.value.trim()));
+  const checked = async () =>
+    /^\s*\.{0,2}\s*$|[/\\]/.test(name.value) ? failure('name', t('files.name.bad')) : run(name.value.trim());
   return (
     <FormModal title={title} verb={verb} run={checked}>
       <input
@@ -50,13 +61,17 @@ export function newChoices(path: string): Choice[] {
       modal.value = <Naming title={label} verb={t('create')} run={(name) => make(inside(path, name))} />;
     },
   });
-  return [making(t('files.new.file'), makeFile), making(t('files.new.folder'), (path) => change('files.mkdir', { path }))];
+  return [
+    making(t('files.new.file'), makeFile),
+    making(t('files.new.folder'), (path) => change('files.mkdir', { path })),
+  ];
 }
 
 async function rename({ path }: Place, name: string): Promise<Result> {
   const to = inside(folderOf(path), name);
   if (to === path) return { ok: true };
-  if ([...drafts.peek().keys()].some((draft) => within(path, draft))) return failure('unsaved', t('files.unsaved.first'));
+  if ([...drafts.peek().keys()].some((draft) => within(path, draft)))
+    return failure('unsaved', t('files.unsaved.first'));
   const moved = await change('files.move', { path, to });
   if (!moved.ok) return moved;
   moveFavourites(path, to, name);
@@ -95,11 +110,20 @@ export function choicesFor(place: Place): Choice[] {
     (isAbsolute(path) || isTop) && dialog(t('grant'), () => <Granting place={place} />),
     isFile && dialog(t('history'), () => <History place={place} />),
     isFile && { label: t('diff.mark'), run: mark },
-    isFile && other && other.path !== path && { label: t('diff.with', { name: other.name }), run: () => compare({ path, other: other.path }) },
-    !isTop && dialog(t('files.rename'), () => <Naming title={t('files.rename')} verb={t('save')} first={name} run={(to) => rename(place, to)} />),
+    isFile &&
+      other &&
+      other.path !== path && {
+        label: t('diff.with', { name: other.name }),
+        run: () => compare({ path, other: other.path }),
+      },
+    !isTop &&
+      dialog(t('files.rename'), () => (
+        <Naming title={t('files.rename')} verb={t('save')} first={name} run={(to) => rename(place, to)} />
+      )),
     !isTop && {
       label: t('files.delete'),
-      run: () => confirmLoss(t('files.delete.named', { name }), t('files.delete.loss'), t('files.delete'), () => remove(place)),
+      run: () =>
+        confirmLoss(t('files.delete.named', { name }), t('files.delete.loss'), t('files.delete'), () => remove(place)),
     },
   ].filter((choice) => !!choice);
 }

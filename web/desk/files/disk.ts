@@ -117,6 +117,11 @@ export async function readText(path: string, version?: string): Promise<Result<T
 /** Writes the text byte for byte, if the file still has a hash. */
 export async function writeText(path: string, text: string, expect: string): Promise<Result<{ hash: string }>> {
   const raw = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
-  const result = await change<{ hash: string }>('files.write', { path, content: btoa(raw), encoding: 'base64', expect });
+  const result = await change<{ hash: string }>('files.write', {
+    path,
+    content: btoa(raw),
+    encoding: 'base64',
+    expect,
+  });
   return result.error?.code === 'too_large' ? failure('large', t('edit.large', { size: sizeOf(mostEdited) })) : result;
 }

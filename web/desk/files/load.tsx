@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Result } from '../link/types.ts';
 import { link } from '../link/socket.ts';
+import type { Result } from '../link/types.ts';
 import { inWords } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { Icon } from '../ui/Icon.tsx';
@@ -8,13 +8,19 @@ import { Loading } from '../ui/parts.tsx';
 import { CircleAlert } from '../vendor/icons.ts';
 
 /** Gives the result of a load, which runs again when its inputs change or the link comes back. The last result stays meanwhile. */
-export function useLoad<T>(load: (signal: AbortSignal) => Promise<Result<T> | undefined>, inputs: unknown[]): Result<T> | undefined {
+export function useLoad<T>(
+  load: (signal: AbortSignal) => Promise<Result<T> | undefined>,
+  inputs: unknown[],
+): Result<T> | undefined {
   const [result, setResult] = useState<Result<T>>();
   const ready = link.value === 'ready';
   useEffect(() => {
     if (!ready && result) return;
     const life = new AbortController();
-    load(life.signal).then((loaded) => life.signal.aborted || setResult((last) => (last && loaded?.error?.code === 'offline' ? last : loaded)));
+    load(life.signal).then(
+      (loaded) =>
+        life.signal.aborted || setResult((last) => (last && loaded?.error?.code === 'offline' ? last : loaded)),
+    );
     return () => life.abort();
   }, [...inputs, ready]);
   return result;

@@ -20,7 +20,8 @@ export function folderOf(path: string): string {
   return /^([a-z]:)?$/i.test(path.slice(0, slash)) ? path.slice(0, slash + 1) : path.slice(0, slash);
 }
 
-export const inside = (folder: string, name: string) => (lastSlash(folder) === folder.length - 1 ? folder + name : `${folder}/${name}`);
+export const inside = (folder: string, name: string) =>
+  lastSlash(folder) === folder.length - 1 ? folder + name : `${folder}/${name}`;
 
 export const endingOf = (path: string) => /\.([^.]+)$/.exec(nameOf(path))?.[1]?.toLowerCase() ?? '';
 

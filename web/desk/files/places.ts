@@ -41,6 +41,10 @@ export function toggleFavourite({ name, path, kind }: Place): void {
 
 /** Has the favourites follow a file or folder that was renamed. */
 export function moveFavourites(from: string, to: string, name: string): void {
-  const moved = (place: Place) => ({ ...place, name: place.path === from ? name : place.name, path: to + place.path.slice(from.length) });
+  const moved = (place: Place) => ({
+    ...place,
+    name: place.path === from ? name : place.name,
+    path: to + place.path.slice(from.length),
+  });
   keep(favourites.peek().map((place) => (within(from, place.path) ? moved(place) : place)));
 }
