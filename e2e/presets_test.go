@@ -57,6 +57,17 @@ var everyCapability = []struct {
 	{"browser.styles", develop, args{"selector": "button"}},
 	{"browser.evaluate", develop, args{"expression": "1"}},
 	{"browser.emulate", develop, args{"color_scheme": "dark"}},
+	{"files.list", browse, nil},
+	{"files.mkdir", develop, args{"path": "GRANTED/a"}},
+	{"files.write", develop, args{"path": "GRANTED/a/b.txt", "content": "one"}},
+	{"files.edit", develop, args{"path": "GRANTED/a/b.txt", "old": "one", "new": "two"}},
+	{"files.read", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.stat", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.search", develop, args{"path": "GRANTED", "text": "two"}},
+	{"files.move", develop, args{"path": "GRANTED/a/b.txt", "to": "GRANTED/c.txt"}},
+	{"files.delete", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.history", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.restore", develop, args{"path": "GRANTED/c.txt"}},
 	{"picks.list", observe, nil},
 	{"worker.create", observe, args{"name": "w"}},
 	{"worker.list", observe, nil},
@@ -110,6 +121,9 @@ var everyCapability = []struct {
 	{"site.list", person, nil},
 	{"site.trust", person, args{"client": "observe", "site": "shop.test"}},
 	{"site.forget", person, args{"client": "observe", "site": "shop.test"}},
+	{"folder.list", person, nil},
+	{"folder.grant", person, args{"client": "observe", "path": "GRANTED"}},
+	{"folder.withdraw", person, args{"handle": "f1"}},
 	{"capability.list", person, nil},
 	{"usage.list", person, nil},
 	{"settings.get", person, nil},
@@ -134,6 +148,7 @@ func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 		t.Run(preset, func(t *testing.T) {
 			d := d.in(t)
 			s := d.agent(preset, "--preset", preset)
+			granted := grantForPresets(d, preset)
 			if preset == "observe" {
 				d.run("share", "Personal", preset)
 				s.do("tabs", args{"action": "select", "tab": d.run("tabs", "open", page).tab()})
@@ -143,7 +158,7 @@ func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 			described := s.do("capability_find", nil).text
 			for _, c := range everyCapability {
 				tool := strings.ReplaceAll(c.path, ".", "_")
-				if grantee(rank) >= c.from {
+				if c.args = granted(c.args); grantee(rank) >= c.from {
 					s.do(tool, c.args)
 				} else if s.refused("denied", tool, c.args); s.lists(tool) {
 					t.Errorf("%s is denied, and listed", tool)

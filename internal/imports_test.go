@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/daemon"},
 	{"internal/httpserver", "internal/deskserver"},
 	{"internal/mcpserver", "internal/remote"},
-	{"internal/browser", "internal/manage", "internal/panes", "internal/wire"},
+	{"internal/browser", "internal/files", "internal/manage", "internal/panes", "internal/wire"},
 	{"internal/browser/page", "internal/browser/companion"},
 	{"internal/browser/records", "internal/browser/picture", "internal/browser/keyboard", "internal/browser/evidence"},
 	{"internal/browser/chromium", "internal/browser/cdp", "internal/exchange"},

@@ -33,6 +33,9 @@ type Question struct {
 	Inside string `json:"inside,omitempty"`
 	// Command says what the command to Confirm would do.
 	Command string `json:"command,omitempty"`
+	// Change says what would be done to a file, and Diff how its content would change.
+	Change string `json:"change,omitempty"`
+	Diff   string `json:"diff,omitempty"`
 	// Binding stands for the rest of what the call resolved to: document, element, arguments.
 	Binding string `json:"-"`
 }
@@ -48,6 +51,8 @@ func (q Question) String() string {
 		return fmt.Sprintf("%s asks to act in a frame of %s inside %s", q.Client, q.Origin, q.Inside)
 	case q.Permission == Visit:
 		return fmt.Sprintf("%s asks to open and act on %s", q.Client, q.Origin)
+	case q.Change != "":
+		return q.Client + " asks to " + q.Change
 	case q.Origin != "":
 		return fmt.Sprintf("%s asks for the %s permission on %s", q.Client, q.Permission, q.Origin)
 	}

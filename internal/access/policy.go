@@ -183,6 +183,8 @@ type Edit struct {
 	Workers        int      `json:"max_workers,omitempty" range:"1..256"`
 	Tabs           int      `json:"max_tabs,omitempty" range:"1..1024"`
 	Workspaces     int      `json:"max_workspaces,omitempty" range:"1..256"`
+	// Folders are no part of the policy: they are granted on top of it.
+	Folders []string `json:"folders,omitempty" jsonschema:"absolute paths to grant, each with :rw to allow writing"`
 }
 
 // Apply returns the edited policy. A permission that is named twice gets the narrower level.

@@ -148,7 +148,7 @@ func (c *Call) ask(ctx context.Context, q access.Question) error {
 		return err
 	}
 	if r.Isolated && fresh {
-		host(fmt.Sprintf("%s\n%s", strings.Replace(q.String(), q.Client, "The agent", 1), a.Action), func(allow bool) {
+		host(Lines(strings.Replace(q.String(), q.Client, "The agent", 1), a.Action, q.Diff), func(allow bool) {
 			// A question that has run out needs no answer.
 			_, _ = r.Broker.Decide(a, map[bool]access.Answer{true: access.Once, false: access.Refused}[allow])
 		})
@@ -216,9 +216,5 @@ func (c *Call) describe() string {
 			parts = append(parts, fmt.Sprintf("%s=%q", name, value))
 		}
 	}
-	text := strings.Join(parts, " ")
-	if clipped := Clip(text, 2000); clipped != text {
-		return fmt.Sprintf("%s (and %d bytes more, not shown)", clipped, len(text)-len(clipped))
-	}
-	return text
+	return abridge(strings.Join(parts, " "), 2000)
 }

@@ -40,7 +40,7 @@ func (c *Call) authorise(target *Capability) error {
 		return nil
 	case target.For == Person:
 		return Fail(Denied, "%s is the person's alone", target.Path).Then("ask the person to do it")
-	case c.rely(reliance{permission: target.Needs}) == access.Deny:
+	case c.rely(reliance{permission: target.Needs}) == access.Deny && c.rely(reliance{permission: target.Or}) == access.Deny:
 		return c.deny(target.Needs, Place{})
 	case target.Effect != Looks && target.Path != callPath:
 		return c.unlessStopped()
@@ -161,7 +161,7 @@ func (c *Call) AdmitWorker(w control.Worker) error {
 // holds reports whether the person has allowed this call a question. A yes from before there was a tab holds for the tab.
 func (c *Call) holds(q access.Question) bool {
 	return slices.ContainsFunc(c.passes, func(pass access.Question) bool {
-		if pass.Tab == "" {
+		if pass.Tab == "" && pass.Change == "" {
 			return pass.Permission == q.Permission && (q.Permission != access.Visit || pass.Origin == q.Origin)
 		}
 		return pass == q

@@ -18,6 +18,7 @@ const (
 	NotFound        Code = "not_found"
 	LimitReached    Code = "limit_reached"
 	OpConflict      Code = "op_conflict"
+	FileChanged     Code = "file_changed"
 
 	StaleRef         Code = "stale_ref"
 	Covered          Code = "covered"

@@ -28,6 +28,8 @@ type flight struct {
 
 	mu     sync.Mutex // guards the fields below, and is held while a level is read for them
 	relied map[reliance]access.Level
+	// grounds report whether the grants that features keep themselves still hold.
+	grounds []func() bool
 	// stoppable is set once the call has done something that "stop all" ends.
 	stoppable bool
 	cut       *Error
@@ -177,6 +179,9 @@ func (f *flight) lossLocked() *Error {
 		if r.Level(f.caller.Client, on.permission, Place{Workspace: on.workspace, Tab: on.tab}) < level {
 			return errNarrowed
 		}
+	}
+	if slices.ContainsFunc(f.grounds, func(holds func() bool) bool { return !holds() }) {
+		return errWithdrawn
 	}
 	return nil
 }

@@ -42,7 +42,9 @@ type Spec struct {
 	// Details follow the summary in help and in the reference.
 	Details string
 	Needs   access.Permission
-	Effect  Effect
+	// Or admits a client whose policy denies Needs but not this, for a Deferred handler to decide. It lists no tool.
+	Or     access.Permission
+	Effect Effect
 	// Listed makes it an MCP tool. The rest are reached through capability.call.
 	Listed bool
 	For    Audience

@@ -110,7 +110,7 @@ func approvalsCommand() *cobra.Command {
 	return listCommand("approvals", "List the questions that wait for you", table[manage.ApprovalInfo]{
 		path: "approval.list", heads: "ID WORKER WORKSPACE QUESTION CALL", empty: "Nothing is waiting for you.",
 		row: func(a manage.ApprovalInfo) []any { return []any{a.ID, a.Worker, a.Workspace, a.Text, a.Action} },
-	}, allow, deny)
+	}, allow, deny, showApprovalCommand())
 }
 
 func sitesCommand() *cobra.Command {

@@ -104,7 +104,10 @@ func folderName() string {
 }
 
 func (f *isolatedFlags) server(headless bool) (_ *daemon.Isolated, err error) {
-	o := daemon.IsolatedOptions{Version: version()}
+	o := daemon.IsolatedOptions{Version: version(), Folders: f.policy.given.Folders}
+	if o.Home, err = config.Home(); err != nil {
+		return nil, err
+	}
 	if o.Policy, err = f.policy.policy(); err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ func (p *policyFlags) add(cmd *cobra.Command, initial string) {
 	f.StringSliceVar(&e.Allow, "allow", nil, "also allow a `PERMISSION`, such as evaluate (repeatable)")
 	f.StringSliceVar(&e.Ask, "ask", nil, "ask the person each time for a `PERMISSION` (repeatable)")
 	f.StringSliceVar(&e.Deny, "deny", nil, "deny a `PERMISSION` (repeatable)")
+	f.Var(folderFlag{&e.Folders}, "allow-folder", "grant a folder or file to read, or as `DIR[:rw]` to change too (repeatable)")
 	f.BoolVar(&p.strict, "strict-evidence", false, "show agents only the viewport, and no accessible names")
 }
 
@@ -63,5 +64,5 @@ func (p *policyFlags) policy() (access.Policy, error) {
 
 func (p *policyFlags) describe() (string, error) {
 	policy, err := p.policy()
-	return "the preset " + policy.String(), err
+	return strings.Join(append([]string{"the preset " + policy.String()}, p.given.Folders...), ", and the folder "), err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cohelm/cohelm/internal/capability"
 	"github.com/cohelm/cohelm/internal/config"
 	"github.com/cohelm/cohelm/internal/control"
+	"github.com/cohelm/cohelm/internal/files"
 	"github.com/cohelm/cohelm/internal/home"
 	"github.com/cohelm/cohelm/internal/journal"
 	"github.com/cohelm/cohelm/internal/manage"
@@ -24,9 +25,11 @@ type wiring struct {
 	version string
 	config  config.Config
 	// home is empty for an isolated server, which keeps everything in memory and asks about no site.
-	home      home.Dir
-	sites     *access.Sites
-	trustCLI  bool
+	home     home.Dir
+	sites    *access.Sites
+	trustCLI bool
+	// barred is the home that an isolated server's files must not reach.
+	barred    string
 	outputDir func(workspace string) string
 }
 
@@ -34,6 +37,7 @@ type wiring struct {
 type core struct {
 	registry *capability.Registry
 	browser  *browser.Service
+	files    *files.Service
 	manage   *manage.Service
 	// close cuts off the calls, stops the browsers and closes the store. It may be called again.
 	close func() error
@@ -68,8 +72,11 @@ func assemble(w wiring) (*core, error) {
 		Broker: broker, Board: board, Journal: record,
 		Isolated: isolated, TrustCLI: w.trustCLI, ApprovalWait: seconds(w.config.Approvals.WaitSeconds),
 	})}
+	if c.files, err = files.New(c.registry, w.filesOptions(db)); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	c.browser = browser.New(c.registry, db, options)
-	c.manage, err = manage.New(c.registry, manage.Options{Version: w.version, Headless: options.Headless, Browser: c.browser, Store: db, Home: w.home})
+	c.manage, err = manage.New(c.registry, manage.Options{Version: w.version, Headless: options.Headless, Browser: c.browser, Folders: c.files, Store: db, Home: w.home})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -78,7 +85,7 @@ func assemble(w wiring) (*core, error) {
 		landed := c.registry.Shut()
 		err := c.browser.Close()
 		landed()
-		return errors.Join(err, db.Close())
+		return errors.Join(err, c.files.Close(), db.Close())
 	})
 	return c, nil
 }

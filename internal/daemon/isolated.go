@@ -25,6 +25,9 @@ type IsolatedOptions struct {
 	Policy    access.Policy
 	Sites     access.Sites
 	OutputDir string
+	// Folders are granted, each as --allow-folder words it. None reaches Home, where the shared daemon keeps its state.
+	Folders []string
+	Home    string
 }
 
 // Isolated is a self-contained server for one client, with its store in memory and a throw-away profile.
@@ -36,7 +39,7 @@ type Isolated struct {
 
 // NewIsolated wires a server. It starts nothing until a call needs the browser.
 func NewIsolated(o IsolatedOptions) (*Isolated, error) {
-	c, err := assemble(wiring{version: o.Version, config: o.Config, sites: &o.Sites, outputDir: func(workspace string) string {
+	c, err := assemble(wiring{version: o.Version, config: o.Config, sites: &o.Sites, barred: o.Home, outputDir: func(workspace string) string {
 		if workspace == isolatedName {
 			return o.OutputDir
 		}
@@ -49,6 +52,13 @@ func NewIsolated(o IsolatedOptions) (*Isolated, error) {
 	err = broker.Pair(isolatedName, o.Policy, token)
 	w, unmade := broker.CreateWorkspace(isolatedName, "", access.Persistent)
 	if err = errors.Join(err, unmade, broker.SetHome(isolatedName, w.ID)); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	_, grant, err := c.files.Offer(isolatedName, o.Folders)
+	if err == nil {
+		err = grant()
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	addConsole(c, w, o)

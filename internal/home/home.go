@@ -27,6 +27,9 @@ func (d Dir) Store() string { return d.path("cohelm.db") }
 // Profiles returns the folder of the browsers' lasting profiles.
 func (d Dir) Profiles() string { return d.path("profiles") }
 
+// Versions returns the folder of what files held before they were changed.
+func (d Dir) Versions() string { return d.path("versions") }
+
 // DeskProfile is the browser profile of the Desk's window, which is no workspace's.
 func (d Dir) DeskProfile() string { return d.path("desk-profile") }
 

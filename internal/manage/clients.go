@@ -103,13 +103,17 @@ func (s *Service) edit(call *capability.Call, name string, before access.Policy,
 	if err != nil {
 		return invalid("%v", err).Then("mend the policy")
 	}
+	folders, grant, err := s.Folders.Offer(name, edit.Folders)
+	if err != nil {
+		return err
+	}
 	call.Entry.Subject = fmt.Sprintf("%s: %s", name, after)
-	if token != "" || s.broker.Widens(before, after) {
+	if token != "" || folders != "" || s.broker.Widens(before, after) {
 		what := fmt.Sprintf("Give %s the policy %s", name, after)
 		if token != "" {
 			what = fmt.Sprintf("Pair %s, with a new token and the policy %s", name, after)
 		}
-		if err := call.WidenTo(what); err != nil {
+		if err := call.WidenTo(what + folders); err != nil {
 			return err
 		}
 	}
@@ -120,7 +124,7 @@ func (s *Service) edit(call *capability.Call, name string, before access.Policy,
 	if after.Level(access.Interact) == access.Deny {
 		s.board.Release(name, "")
 	}
-	return nil
+	return grant()
 }
 
 func (s *Service) told(name, how string) (capability.Reply, error) {
@@ -166,6 +170,7 @@ func (s *Service) revoke(ctx context.Context, call *capability.Call, a nameArgs)
 	s.board.Evict(a.Name, "")
 	s.board.Dismiss(own)
 	s.Browser.Forget(own)
+	s.Folders.Forget(a.Name)
 	left := errors.Join(s.Home.ClientToken(a.Name).Remove(), s.door.ForgetOperations(a.Name))
 	s.editing.Unlock()
 	if stored != nil {

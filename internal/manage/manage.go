@@ -27,11 +27,19 @@ type Browser interface {
 	Forget(matches func(control.Worker) bool)
 }
 
+// Folders holds the files and folders that clients have been granted.
+type Folders interface {
+	// Offer checks the folders of an Edit. It returns words to add to the question, and the function that grants them.
+	Offer(client string, folders []string) (what string, grant func() error, err error)
+	Forget(client string)
+}
+
 // Options configure a Service.
 type Options struct {
 	Version  string
 	Headless bool
 	Browser  Browser
+	Folders  Folders
 	Store    *store.Store
 	// Home holds the clients' tokens. An isolated server has none.
 	Home home.Dir

@@ -3,6 +3,8 @@ package volume
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -27,3 +29,25 @@ type Volume interface {
 	Remove(ctx context.Context, name string) error
 	Close() error
 }
+
+// A Linker is a Volume whose symbolic links can be told from what they lead to, and made again.
+type Linker interface {
+	Lstat(ctx context.Context, name string) (fs.FileInfo, error)
+	Readlink(ctx context.Context, name string) (string, error)
+	Symlink(ctx context.Context, target, name string) error
+}
+
+// Content is what Replace takes for a file that is to have a certain mode if it is new.
+type Content struct {
+	io.Reader
+	Mode fs.FileMode
+}
+
+// The refusals of a name. The first two match [fs.ErrPermission].
+var (
+	ErrOutside  = fmt.Errorf("it leads outside the folder: %w", fs.ErrPermission)
+	ErrBarred   = fmt.Errorf("it is Cohelm's own: %w", fs.ErrPermission)
+	ErrNotFile  = errors.New("it is not a regular file")
+	ErrNotDir   = errors.New("it is not a folder")
+	ErrReplaced = errors.New("it was replaced while it was being opened")
+)
