@@ -121,6 +121,8 @@ var everyCapability = []struct {
 	{"site.list", person, nil},
 	{"site.trust", person, args{"client": "observe", "site": "shop.test"}},
 	{"site.forget", person, args{"client": "observe", "site": "shop.test"}},
+	{"files.deleted", person, nil},
+	{"files.earlier", person, args{"path": "GRANTED/c.txt", "version": "v1"}},
 	{"folder.list", person, nil},
 	{"folder.grant", person, args{"client": "observe", "path": "GRANTED"}},
 	{"folder.withdraw", person, args{"handle": "f1"}},

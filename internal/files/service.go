@@ -52,6 +52,7 @@ func New(r *capability.Registry, o Options) (*Service, error) {
 	s.addWriting(r)
 	s.addArranging(r)
 	s.addRestoring(r)
+	s.addRecalling(r)
 	s.addGranting(r)
 	return s, errors.Join(s.loadGrants(), s.versions.sweep())
 }
