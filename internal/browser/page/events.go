@@ -64,7 +64,8 @@ func (p *Page) adoptLocked(s *cdp.Session) {
 	if !p.options.Passive {
 		p.engageLocked(s)
 	}
-	AutoAttach(s, "iframe")
+	// Workers are paused too, whether or not they are asked for, and only their own session can start them.
+	AutoAttach(s, "iframe", "worker", "worklet")
 	cdp.Send(s, runtime.RunIfWaitingForDebugger, cdp.None)
 }
 
@@ -98,10 +99,14 @@ func (p *Page) engageLocked(s *cdp.Session) {
 	p.emulateLocked(s, Emulation{})
 }
 
-// AutoAttach has a session attach to its new targets of one type, each paused until it is set up.
-func AutoAttach(s *cdp.Session, targetType string) cdp.Pending[proto.Empty] {
+// AutoAttach has a session attach to its new targets of some types, each paused until it is set up.
+func AutoAttach(s *cdp.Session, types ...string) cdp.Pending[proto.Empty] {
+	var filter target.Filter
+	for _, name := range types {
+		filter = append(filter, target.Filter{{Type: name}}...)
+	}
 	return cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: targetType}},
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter,
 	})
 }
 
@@ -121,6 +126,10 @@ func (p *Page) watchFrames(s *cdp.Session) {
 		}
 	}
 	on(p, s, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+		if e.TargetInfo.Type != "iframe" {
+			cdp.Send(s.Conn().Session(string(e.SessionID)), runtime.RunIfWaitingForDebugger, cdp.None)
+			return
+		}
 		f := p.frameLocked(proto.FrameID(e.TargetInfo.TargetID))
 		if f.parent == "" {
 			f.parent = e.TargetInfo.ParentFrameID
