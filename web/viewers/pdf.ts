@@ -45,6 +45,7 @@ export async function drawPDF(bytes: Uint8Array, look: Look, signal: AbortSignal
   signal.throwIfAborted();
   const port = new Worker(script);
   signal.addEventListener('abort', () => port.terminate());
+  port.onerror = () => tell({ status: { is: 'failed' } });
   const worker = PDFWorker.create({ port });
   const pdf = await getDocument({ data: bytes, worker, BinaryDataFactory, useWorkerFetch: false }).promise;
   const first = await pdf.getPage(1);

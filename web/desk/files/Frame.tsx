@@ -82,7 +82,7 @@ export function Frame({
     // Pictures are read one at a time, so that a document cannot use up the Desk's calls.
     let pictures: Promise<unknown> = Promise.resolve();
     port1.onmessage = ({ data }: MessageEvent<ToDesk>) => {
-      const inUse = document.activeElement === frame.current;
+      const inUse = navigator.userActivation.isActive || document.activeElement === frame.current;
       if ('want' in data) {
         const answer = async () =>
           port1.postMessage({ id: data.id, answer: await supply(path, data.want).catch(() => undefined) });
