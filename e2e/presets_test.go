@@ -42,6 +42,9 @@ var everyCapability = []struct {
 	{"browser.hover", browse, args{"name": "Go"}},
 	{"browser.drag", browse, args{"name": "Go", "to": "Town"}},
 	{"browser.scroll", browse, args{"direction": "down"}},
+	{"browser.upload", browse, args{"name": "Photo", "files": []string{"GRANTED/up.txt"}}},
+	{"browser.download", browse, nil},
+	{"downloads.list", browse, nil},
 	{"browser.batch", browse, args{"steps": []args{{"action": "snapshot"}}}},
 	{"desk.state", browse, nil},
 	{"desk.open", browse, nil},
@@ -143,7 +146,7 @@ var everyCapability = []struct {
 func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
 	useDesk(t, d)
-	page := web.page(`<button onclick="alert('Sure?')">Go</button><label>Town <input></label>`)
+	page := web.page(`<button onclick="alert('Sure?')">Go</button><label>Town <input></label><label>Photo <input type="file"></label>`)
 	for rank, preset := range []string{"observe", "browse", "develop"} {
 		t.Run(preset, func(t *testing.T) {
 			d := d.in(t)

@@ -9,7 +9,7 @@ import (
 func TestPresets(t *testing.T) {
 	observe := []string{"browser_read", "browser_screenshot", "browser_snapshot", "browser_tabs", "browser_wait", "capability_call", "capability_find"}
 	browse := slices.Concat(observe, []string{
-		"browser_batch", "browser_click", "browser_control", "browser_dialog", "browser_drag", "browser_fill", "browser_hover", "browser_navigate", "browser_press", "browser_scroll",
+		"browser_batch", "browser_click", "browser_control", "browser_dialog", "browser_drag", "browser_fill", "browser_hover", "browser_navigate", "browser_press", "browser_scroll", "browser_upload",
 	})
 	develop := slices.Concat(browse, []string{"browser_console", "browser_emulate", "browser_evaluate", "browser_network", "browser_styles", "files_read", "files_write"})
 	readOnly := []string{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -34,6 +35,7 @@ type download struct {
 	native bool
 	// stored is closed once the worker has been told how it ended.
 	stored chan struct{}
+	info   *DownloadInfo
 }
 
 var unsafeInName = regexp.MustCompile(`[\pC<>:"/\\|?*]`)
@@ -58,6 +60,10 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		if d.name = strings.Trim(unsafeInName.ReplaceAllString(d.space.secrets.Strike(e.SuggestedFilename), "_"), ". "); !filepath.IsLocal(d.name) {
 			d.name = "download"
 		}
+		if _, sv := s.savingIn(e.FrameID); sv != nil && sv.attached.Load() && t != nil && t.saving.CompareAndSwap(sv, nil) {
+			d.name, d.level = cmp.Or(sv.name, d.name), access.Allow // its call has asked
+		}
+		s.follow(in, &d)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if d.native = slices.Contains(in.native, d.space.context); d.native {
@@ -71,13 +77,23 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 		s.mu.Lock()
 		d, known := in.fetching[e.GUID]
 		s.mu.Unlock()
-		if !known || e.State == "inProgress" {
+		if !known {
+			return
+		}
+		s.downloadLog.update(func() { d.info.Received, d.info.Total = int64(e.ReceivedBytes), int64(e.TotalBytes) })
+		if e.State == "inProgress" {
 			return
 		}
 		in.work.Go(func() {
+			state, path := Failed, e.FilePath
 			if !d.native {
-				s.tell(d.worker, s.land(in, d, e.GUID, e.State == "completed"))
+				var told notice
+				state, path, told = s.land(in, d, e.GUID, e.State == "completed")
+				s.tell(d.worker, told)
+			} else if e.State == "completed" {
+				state = Saved
 			}
+			s.downloadLog.update(func() { d.info.State, d.info.Path = state, path })
 			in.idle.Reset(s.options.Idle)
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -93,6 +109,25 @@ func (s *Service) watchDownloads(in *instance) cdp.Pending[cdp.Nothing] {
 	return s.shareDownloads(in)
 }
 
+// follow puts a download in the log, where it fails if its browser ends first.
+func (s *Service) follow(in *instance, d *download) {
+	info, stored := s.downloadLog.add(DownloadInfo{
+		ID: fmt.Sprint("d", s.store.Counter("download", 16).Next()), Name: d.name, Client: d.worker.Client, Workspace: d.space.id, Started: time.Now().UTC(), State: Running,
+	}), d.stored
+	d.info = info
+	in.work.Go(func() {
+		select {
+		case <-stored:
+		case <-in.conn.Done():
+			s.downloadLog.update(func() {
+				if info.open() {
+					info.State = Failed
+				}
+			})
+		}
+	})
+}
+
 func (in *instance) acceptDownloads(id proto.BrowserContextID) cdp.Pending[cdp.Nothing] {
 	return cdp.Send(in.session, cdbrowser.SetDownloadBehavior, cdbrowser.SetDownloadBehaviorParams{
 		Behavior: "allowAndName", DownloadPath: in.downloads, EventsEnabled: new(true), BrowserContextID: id,
@@ -100,11 +135,12 @@ func (in *instance) acceptDownloads(id proto.BrowserContextID) cdp.Pending[cdp.N
 }
 
 // land moves a finished download to its output folder if it is allowed, and says what became of it.
-func (s *Service) land(in *instance, d download, guid string, whole bool) notice {
+func (s *Service) land(in *instance, d download, guid string, whole bool) (state DownloadState, path string, told notice) {
 	from := filepath.Join(in.downloads, guid)
 	defer os.Remove(from)
 	if d.level == access.Ask && whole && !s.door.Isolated {
 		if a, _, err := s.door.Raise(d.question, fmt.Sprintf("download %q", d.name), s.options.Hold); err == nil {
+			s.downloadLog.update(func() { d.info.State = Asking })
 			select {
 			case <-a.Done():
 				if s.broker.Take(d.question); a.Answer().Allows() {
@@ -116,20 +152,45 @@ func (s *Service) land(in *instance, d download, guid string, whole bool) notice
 		}
 	}
 	if d.level != access.Allow || d.worker != control.Nobody && s.door.Level(d.worker.Client, access.Download, d.from) == access.Deny {
-		return notice{"a download was refused: it needs the download permission", d.name}
+		return Refused, "", notice{"a download was refused: it needs the download permission", d.name}
 	}
 	if !whole {
-		return notice{"a download failed", d.name}
+		return Failed, "", notice{"a download failed", d.name}
 	}
 	file, err := os.Open(from)
 	if err == nil {
 		defer file.Close()
-		from, err = d.space.output.write(d.worker.Client, d.name, file, fresh)
+		path, err = d.space.output.write(d.worker.Client, d.name, file, fresh)
 	}
 	if err != nil {
-		return notice{"a download failed", d.name + ": " + err.Error()}
+		return Failed, "", notice{"a download failed", d.name + ": " + err.Error()}
 	}
-	return notice{"a download was saved", "download: " + from}
+	told = notice{"a download was saved", "download: " + path}
+	if d.worker.Client != "" && d.space.holdsSecret(path) {
+		told.note += ", but holds a password, so you can neither read nor upload it"
+	} else {
+		d.space.output.give(d.worker.Client, path)
+	}
+	return Saved, path, told
+}
+
+// searchedForSecrets is how much of a download is searched, in bytes.
+const searchedForSecrets = 4 << 20
+
+// holdsSecret reports whether a file has one of the workspace's secrets. A range of
+// a file could show it piece by piece, so striking it from replies would not do.
+func (sp *space) holdsSecret(path string) bool {
+	if len(sp.secrets.Values()) == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, searchedForSecrets))
+	text := string(start)
+	return err != nil || sp.secrets.Strike(text) != text
 }
 
 // downloader finds the tab that asked for a frame's download. A popup opened
@@ -156,7 +217,7 @@ func (v *visit) awaitDownloads(ctx context.Context) {
 		select {
 		case <-d.stored:
 		case <-ctx.Done():
-			v.note("a download is under way: a later reply says where it went")
+			v.note("a download is under way, at %s: downloads.list wait=true waits for it", v.downloadLog.now(d.info).progress())
 			v.quote("download: " + capability.Clip(d.name, 200))
 		}
 	}

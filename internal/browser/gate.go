@@ -35,9 +35,13 @@ type hold struct {
 // tabs that a Control-click opens.
 func (s *Service) openGate(in *instance) cdp.Pending[cdp.Nothing] {
 	cdp.On(in.session, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
+		if e.ResponseStatusCode != 0 || e.ResponseErrorReason != "" {
+			s.passAnswer(in, e)
+			return
+		}
 		verdict := func(pass bool) {
 			if pass {
-				cdp.Send(in.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+				s.passRequest(in, e)
 			} else { // "Aborted" leaves the present page in place
 				cdp.Send(in.session, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
 			}

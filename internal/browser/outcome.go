@@ -95,7 +95,7 @@ func (v *visit) report(ctx context.Context, o page.Outcome, reply string) error 
 		v.note("a canvas may have changed: see browser_screenshot")
 	}
 	if o.Chooser {
-		v.note("the page asked for a file, which this server cannot upload")
+		v.note("the page asked for a file: use browser_upload on the same target")
 	}
 	// The deed is done, so a page that has moved on since is no failure of it.
 	if capability.HasCode(err, capability.DialogOpen) || capability.HasCode(err, capability.NotFound) || capability.HasCode(err, capability.Timeout) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,8 @@ import (
 // An outputFolder takes the files that agents save. No name reaches outside
 // it, through a link or otherwise, and no file that was there before is replaced.
 type outputFolder struct {
-	dir func() string
+	dir   func() string
+	files Files
 
 	mu sync.Mutex // guards the maps, and is held while a file is chosen and written
 	// saved maps a name that a client chose to the one that its file got, and makers says whose each file is.
@@ -88,6 +90,25 @@ func (o *outputFolder) write(client, name string, data io.Reader, mode writeMode
 	return filepath.Join(o.dir(), name), err
 }
 
+// give lets a client read a file that it has made. Failing that, the file is still saved.
+func (o *outputFolder) give(client, path string) {
+	if client == "" {
+		return
+	}
+	if err := o.files.Saved(client, path); err != nil {
+		slog.Warn("a client cannot read a file that it saved", "client", client, "error", err)
+	}
+}
+
+// foreign reports whether appending under a name would add to what is not the client's to read.
+func (o *outputFolder) foreign(client, name string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	path := filepath.Join(o.dir(), cmp.Or(o.saved[choice{client, filepath.Clean(name)}], name))
+	_, err := os.Lstat(path)
+	return err == nil && !o.files.Owns(client, path)
+}
+
 // unused returns name, or the first of name-2, name-3 and so on that no file has.
 func (o *outputFolder) unused(name string) string {
 	extension := filepath.Ext(name)
@@ -129,12 +150,16 @@ func (v *visit) save(name string, data []byte, mode writeMode) error {
 	if err := v.call.Dispatch(); err != nil {
 		return err
 	}
+	foreign := mode == appending && v.output.foreign(v.call.Client, name)
 	path, err := v.output.write(v.call.Client, name, bytes.NewReader(data), mode)
 	if err != nil {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			err = failure.Err
 		}
 		return invalid("%.100q could not be saved in %s: %v", name, v.output.dir(), err).Then("choose another name, or have the person see to the folder")
+	}
+	if !foreign {
+		v.output.give(v.call.Client, path)
 	}
 	v.say("%s %d bytes to %s", map[bool]string{false: "saved", true: "appended"}[mode == appending], len(data), path)
 	return nil

@@ -27,6 +27,7 @@ type Options struct {
 	Profiles string
 	// OutputDir returns the folder for the saved files and downloads of a workspace, by its name. It is made when first needed.
 	OutputDir func(workspace string) string
+	Files     Files
 	MaxTabs   int
 	// Idle is how long a browser runs on without a tab. With zero, it runs on.
 	Idle time.Duration
@@ -45,6 +46,7 @@ type Service struct {
 	followed          followed
 	watchers          watchers
 	picks             *picks
+	downloadLog       downloadLog
 	// background is the work that lasts until ending is called.
 	background sync.WaitGroup
 	ending     func()
@@ -73,6 +75,8 @@ func New(r *capability.Registry, ids *store.Store, options Options) *Service {
 	s.addLooking(r)
 	s.addCapturing(r)
 	s.addActing(r)
+	s.addUploading(r)
+	s.addDownloading(r)
 	s.addWaiting(r)
 	addBatch(r)
 	s.addControl(r)
@@ -107,6 +111,7 @@ func (s *Service) Close() error {
 
 // Forget drops what is kept for the workers that match, and the refs of a client whose every worker does.
 func (s *Service) Forget(matches func(control.Worker) bool) {
+	s.downloadLog.forget(func(client string) bool { return matches(control.Worker{Client: client}) })
 	s.dropPicks(func(p *pick) bool { return p.client != "" && matches(control.Worker{Client: p.client}) })
 	s.mu.Lock()
 	defer s.mu.Unlock()

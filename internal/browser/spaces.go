@@ -43,6 +43,7 @@ func (s *Service) space(w access.Workspace) *space {
 	if s.spaces[w.ID] == nil {
 		sp := &space{id: w.ID, profile: s.profileOf(w), lifecycle: make(chan struct{}, 1)}
 		sp.output.saved, sp.output.makers = map[choice]string{}, map[string]string{}
+		sp.output.files = s.options.Files
 		if sp.profile != "" {
 			sp.addresses.path = filepath.Join(sp.profile, addressesName)
 		}

@@ -44,6 +44,7 @@ type tab struct {
 	pause pause
 	// ungated is set once a page has come to it as the person's, and driven once an agent may have set a page of its on some way.
 	ungated, driven atomic.Bool
+	saving          atomic.Pointer[saving]
 	// hold is its last navigation that had to ask. Guarded by the Service's mu.
 	hold *hold
 	// memories is guarded by the Service's mu, and each of them by the turn.

@@ -75,6 +75,7 @@ func assemble(w wiring) (*core, error) {
 	if c.files, err = files.New(c.registry, w.filesOptions(db)); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	options.Files = c.files
 	c.browser = browser.New(c.registry, db, options)
 	c.manage, err = manage.New(c.registry, manage.Options{Version: w.version, Headless: options.Headless, Browser: c.browser, Folders: c.files, Store: db, Home: w.home})
 	if err != nil {

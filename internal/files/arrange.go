@@ -124,6 +124,7 @@ func (s *Service) move(ctx context.Context, call *capability.Call, a moveArgs) (
 	if err == nil && together {
 		err = from.Rename(ctx, from.name, to.name)
 	} else if err == nil {
+		defer s.lock(from)()
 		err = carry(ctx, from, to, what)
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"path"
@@ -73,6 +74,7 @@ func (s *Service) change(ctx context.Context, call *capability.Call, p plan, nex
 	}}); err != nil {
 		return reply, err
 	}
+	defer s.lock(p.location)()
 	v, err := s.versions.keep(ctx, call.Client, p)
 	if err != nil {
 		return reply, err
@@ -114,6 +116,13 @@ func (p plan) preview(call *capability.Call, done Change, stale bool) capability
 	}
 	reply.Untrusted, reply.Data = strings.TrimSuffix(reply.Untrusted, "\n"), done
 	return reply
+}
+
+// lock keeps other calls from changing a file between the check that it is unchanged and the change.
+func (s *Service) lock(l *location) (unlock func()) {
+	mu := &s.changing[crc32.ChecksumIEEE([]byte(l.key()))%uint32(len(s.changing))]
+	mu.Lock()
+	return mu.Unlock
 }
 
 // where tells the person which file a location is.

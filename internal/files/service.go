@@ -32,6 +32,8 @@ type Service struct {
 	versions *versions
 	seen     seen
 	cursors  cursors
+	// changing has a lock for each file, which it shares with some others.
+	changing [256]sync.Mutex
 
 	mu     sync.Mutex // guards the fields below; held while storing them, never while a volume is used
 	grants []Grant

@@ -19,6 +19,7 @@ import { begin, changed, connect, rendered, settle } from './settle';
 import { select, styles } from './styles';
 import { retitled } from './title';
 import { addClosedRoot, elementOf } from './tree';
+import { addressOf, pressable, takesDrop, unwatchDrop, watchDrop } from './upload';
 import { watch } from './watch';
 
 const cohelm = {
@@ -42,6 +43,7 @@ const cohelm = {
     reveal,
   },
   ...{ pick, adopt, picked, mark, copied, selected },
+  ...{ addressOf, pressable, watchDrop, takesDrop, unwatchDrop },
   element: elementOf,
   undecided,
   /** What a screenshot needs to know of this frame. */

@@ -79,6 +79,10 @@ var allowed = map[string]bool{
 	// The Desk's own window, for its notifications.
 	"Browser.setPermission": true,
 
+	// Uploads and downloads.
+	"DOM.setFileInputFiles":  true,
+	"Fetch.continueResponse": true,
+
 	// The companion.
 	"Extensions.getExtensions": true,
 	"Extensions.loadUnpacked":  true,

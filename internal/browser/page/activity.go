@@ -27,6 +27,7 @@ type activity struct {
 
 	popups, opened int
 	chooser        bool
+	asked          cdpage.EventFileChooserOpened
 	download       bool
 	drag           *input.DragData
 	// departed is set from the start of a navigation until a page comes of it.
@@ -85,7 +86,7 @@ func (p *Page) watchActivity(s *cdp.Session) {
 	on(p, s, network.LoadingFinished, func(e network.EventLoadingFinished) { delete(a.requests, e.RequestID) })
 	on(p, s, network.LoadingFailed, func(e network.EventLoadingFailed) { delete(a.requests, e.RequestID) })
 	on(p, s, cdpage.WindowOpen, func(cdpage.EventWindowOpen) { a.popups++ })
-	on(p, s, cdpage.FileChooserOpened, func(cdpage.EventFileChooserOpened) { a.chooser = true })
+	on(p, s, cdpage.FileChooserOpened, func(e cdpage.EventFileChooserOpened) { a.chooser, a.asked = true, e })
 }
 
 // ExpectsPopup reports whether the page has asked for a tab that has not come yet.

@@ -128,7 +128,7 @@ func (f *filling) plan() (enter func(context.Context) error, err error) {
 	case kind == "none" || kind == "gone":
 		return nil, f.refuse(capability.NotActionable, "takes no value").Then("click it; a list that the page draws opens, and its options can be clicked")
 	case kind == "file":
-		return nil, f.refuse(capability.NotActionable, "takes files, which this server cannot upload").Then("ask the person to choose the file")
+		return nil, f.refuse(capability.NotActionable, "takes files").Then("use browser_upload")
 	case f.before.ReadOnly:
 		return nil, f.refuse(capability.NotActionable, "is read-only").Then("if it opens a picker, click it")
 	case kind != "select" && len(f.values) != 1:

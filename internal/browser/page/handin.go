@@ -29,7 +29,7 @@ const (
 	restFactor = 20
 )
 
-var pressEvents = map[string]bool{"click": true, "dblclick": true, "mousedown": true, "mouseup": true, "pointerdown": true, "pointerup": true, "contextmenu": true}
+var pressEvents = map[string]bool{"click": true, "dblclick": true, "mousedown": true, "mouseup": true, "pointerdown": true, "pointerup": true, "contextmenu": true, "drop": true}
 
 // handIn passes nodes to a function of the probe, after the plain arguments.
 // Nodes that have gone meanwhile are left out.

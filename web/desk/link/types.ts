@@ -92,6 +92,9 @@ export interface Approval {
   action?: string;
   /** What a command that waits to be confirmed would do, with all its arguments. */
   command?: string;
+  /** What would be done to a file, and how its content would change. */
+  change?: string;
+  diff?: string;
   question: string;
 }
 

@@ -10,6 +10,7 @@ import { Icon } from '../ui/Icon.tsx';
 import { Menu } from '../ui/Menu.tsx';
 import { Row, Select, Switch } from '../ui/parts.tsx';
 import { ChevronDown } from '../vendor/icons.ts';
+import { ApprovalDiff } from './ApprovalDiff.tsx';
 
 /** Longer than a double click, and than it takes to notice that something has changed. */
 const armAfter = 700;
@@ -37,9 +38,9 @@ export function useArmed(place: string): boolean {
 }
 
 /** Quotes what was asked for. Of a call that only opens a page, the address says it all, unless the headline has. */
-function Action({ approval: { command, action = '', origin } }: { approval: Approval }) {
+function Action({ approval: { command, change, action = '', origin } }: { approval: Approval }) {
   const address = /^browser\.(?:navigate|tabs action="open") url="([^"\\]+)"$/.exec(action)?.[1];
-  const text = command ?? address ?? action;
+  const text = command ?? change ?? address ?? action;
   return !text || address?.replace(/\/$/, '') === (origin ?? '') ? null : <blockquote>{text}</blockquote>;
 }
 
@@ -99,6 +100,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: s
     <article ref={card} class="card stack question" tabIndex={-1} aria-label={headline(approval)} onKeyDown={answer}>
       <strong>{headline(approval)}</strong>
       <Action approval={approval} />
+      {approval.diff && <ApprovalDiff diff={approval.diff} />}
       {permission === 'confirm' && <p class="muted small">{t('ask.confirm.hint')}</p>}
       <Where approval={approval} />
       {pairs && (

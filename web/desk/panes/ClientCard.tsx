@@ -13,7 +13,17 @@ type Props = { client: Client };
 
 const quotas = { workers: 256, tabs: 1024, workspaces: 256 };
 /** Permissions that calls check as they go. Any other is listed once a capability needs it. */
-const checked = ['interact', 'workspaces', 'download', 'inspect', 'evaluate', 'network'];
+const checked = [
+  'interact',
+  'workspaces',
+  'download',
+  'inspect',
+  'evaluate',
+  'network',
+  'upload',
+  'files.read',
+  'files.write',
+];
 
 const edit = ({ name }: Client, change: object) => act('client.set', { name, ...change });
 

@@ -4,13 +4,23 @@ import { accounts } from './accounts.ts';
 import { companion } from './companion.ts';
 import { en } from './en.ts';
 import { files } from './files.ts';
+import { grants } from './grants.ts';
 import { ko } from './ko.ts';
 import { logins } from './logins.ts';
 import { picking } from './picking.ts';
 import { remotes } from './remotes.ts';
 import { zh } from './zh.ts';
 
-const english = { ...en, ...picking.en, ...companion.en, ...remotes.en, ...files.en, ...logins.en, ...accounts.en };
+const english = {
+  ...en,
+  ...picking.en,
+  ...companion.en,
+  ...remotes.en,
+  ...files.en,
+  ...grants.en,
+  ...logins.en,
+  ...accounts.en,
+};
 
 export type Key = keyof typeof english;
 
@@ -19,8 +29,17 @@ type Language = keyof typeof languages;
 
 const catalogues: Record<Language, Record<Key, string>> = {
   en: english,
-  'zh-CN': { ...zh, ...picking.zh, ...companion.zh, ...remotes.zh, ...files.zh, ...logins.zh, ...accounts.zh },
-  ko: { ...ko, ...picking.ko, ...companion.ko, ...remotes.ko, ...files.ko, ...logins.ko, ...accounts.ko },
+  'zh-CN': {
+    ...zh,
+    ...picking.zh,
+    ...companion.zh,
+    ...remotes.zh,
+    ...files.zh,
+    ...grants.zh,
+    ...logins.zh,
+    ...accounts.zh,
+  },
+  ko: { ...ko, ...picking.ko, ...companion.ko, ...remotes.ko, ...files.ko, ...grants.ko, ...logins.ko, ...accounts.ko },
 };
 
 export const language = computed((): Language => {
