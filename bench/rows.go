@@ -93,6 +93,7 @@ var rows = []row{
 		{"What `cohelm call` adds to the isolated step", millis, 25},
 	}},
 	{name: "workers", runs: 5, daemon: true, served: measureWorkers, metrics: workerMetrics()},
+	{name: "folder", runs: 3, daemon: true, served: measureFolders, metrics: folderMetrics()},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},
 	}},

@@ -40,6 +40,9 @@ func TestWritingKeepsTheForm(t *testing.T) {
 			s.do("files.stat", args{"path": f.at(file)}).has("-rwxr-x---")
 		}
 	}
+	f.put("latin", "caf\xe9\r\n")
+	s.do("files_write", args{"path": f.at("latin"), "content": "tea\n"})
+	f.holds("latin", "tea\r\n")
 	s.do("files_write", args{"path": f.at("files.write windows"), "content": "YQoA", "encoding": "base64"})
 	f.holds("files.write windows", "a\n\x00")
 	s.refused("invalid_argument", "files.edit", args{"path": f.at("files.write windows"), "old": "a", "new": "b"}).has("not UTF-8")
@@ -136,6 +139,7 @@ func TestMovingAndRestoring(t *testing.T) {
 func TestAnApprovalIsForOneDiff(t *testing.T) {
 	d, f := startDesk(t, impatient), newFolder(t, "a.txt", "one\ntwo\n")
 	s := d.agent("ann", "--preset", "develop", "--allow-folder", f.dir+":rw")
+	u := useDesk(t, d)
 	write := args{"path": f.at("a.txt"), "content": "one\n<b>2</b>\u202e\n"}
 	id := s.refused("approval_pending", "files_write", write).approval()
 	d.run("approvals", "show", id).has(f.at("a.txt"), " one\n-two\n+<b>2</b>‹U+202E›")
@@ -148,7 +152,6 @@ func TestAnApprovalIsForOneDiff(t *testing.T) {
 	s.refused("approval_pending", "files_write", write)
 	f.holds("a.txt", "one\nthree\n")
 
-	u := useDesk(t, d)
 	u.sees("Change granted files", "-three", "+<b>2</b>", "Lines added: 1")
 	u.audit("an approval with a diff")
 	u.choose("Allow once")

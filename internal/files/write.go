@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"io/fs"
@@ -48,15 +49,15 @@ func (s *Service) write(ctx context.Context, call *capability.Call, a writeArgs)
 	defer l.Close()
 	return s.change(ctx, call, plan{location: l, guarding: a.guarding, action: "write", follow: true}, func(before state) (state, error) {
 		data := []byte(a.Content)
-		switch old, isText := before.text(); {
+		switch {
 		case before.kind == Folder:
 			return state{}, volume.ErrNotFile
 		case a.Encoding == "base64":
 			if data, err = base64.StdEncoding.DecodeString(a.Content); err != nil {
 				return state{}, invalid("content is not base64").Then("mend it, or leave encoding out")
 			}
-		case isText:
-			data = []byte(inStyleOf(old, a.Content))
+		case bytes.IndexByte(before.data, 0) < 0: // text, if not always UTF-8
+			data = []byte(inStyleOf(string(before.data), a.Content))
 		}
 		return holding(File, 0, data), nil
 	})
