@@ -23,6 +23,16 @@ func TestDeskUISavesTextAsItWasStored(t *testing.T) {
 		s.comesToHold(c.name, c.stored+c.added)
 	}
 
+	// Mixed line ends that typing makes even are not doubled when the editor comes back into view.
+	s.put("evened.txt", "one\r\ntwo\n")
+	u.visit(s.path("evened.txt"))
+	u.typeAtEnd("x")
+	u.press("Backspace", "Backspace")
+	u.choose("Hex", "Text")
+	u.typeAtEnd("!")
+	u.press("Control+s")
+	s.comesToHold("evened.txt", "one\r\ntwo!")
+
 	s.put("latin.txt", "caf\xe9")
 	u.visit(s.path("latin.txt"))
 	u.sees("not UTF-8 text", "63 61 66 e9")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -183,4 +184,42 @@ func TestDeskUIGrantsAndWithdrawsAFolder(t *testing.T) {
 	u.pickFrom("Withdraw open from ann")
 	u.sees("Agents reach only what you grant")
 	ann.refused("denied", "files_read", granted)
+}
+
+func TestDeskUIListsDownloads(t *testing.T) {
+	d, web := newDesk(t, ""), newSite(t)
+	d.env = append(d.env, "HOME="+t.TempDir()) // downloads go below it, and Cohelm's home cannot be opened
+	d.launch("--headless", "--trust-cli")
+	finish := make(chan struct{})
+	web.HandleFunc("/get/{name}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Disposition", "attachment; filename="+r.PathValue("name"))
+		w.Header().Set("Content-Length", "8000")
+		fmt.Fprint(w, strings.Repeat("row\n", 1000))
+		_ = http.NewResponseController(w).Flush() // the browser may have gone
+		select {
+		case <-finish:
+			fmt.Fprint(w, strings.Repeat("end\n", 1000))
+		case <-r.Context().Done():
+		}
+	})
+	ann, u := d.agent("ann"), useDesk(t, d)
+	u.choose("Downloads")
+	u.sees("No downloads yet")
+	page := web.page(`<a href="/get/sales.csv">Sales</a> <a href="/get/secret.csv">Secret</a>`)
+	ann.open(page)
+	clicked := ann.begin(t.Context(), "click", args{"name": "Sales"})
+	u.sees("sales.csv", "of 8 kB · ann")
+	u.audit("a download under way")
+	close(finish)
+	clicked()
+	u.control("Open sales.csv")
+
+	d.run("clients", "set", "ann", "--deny", "download")
+	ann.try("click", args{"name": "Secret"})
+	u.sees("Not allowed, and not kept")
+	u.do("snapshot", nil).lacks("Open secret.csv")
+	u.do("emulate", args{"color_scheme": "dark", "viewport": "390x800"})
+	u.audit("downloads")
+	u.choose("Open sales.csv")
+	u.sees("row\nrow")
 }

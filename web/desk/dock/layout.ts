@@ -10,6 +10,7 @@ export type PlainPane =
   | 'inbox'
   | 'timeline'
   | 'files'
+  | 'downloads'
   | 'clients'
   | 'sites'
   | 'capabilities'

@@ -1,6 +1,7 @@
 // Every kind of pane, with its icon and the zone in which it opens.
 import type { IconNode } from 'lucide';
 import type { ComponentType } from 'preact';
+import { Downloads } from '../files/Downloads.tsx';
 import { Explorer } from '../files/Explorer.tsx';
 import { filePaneOf } from '../files/panes.ts';
 import type { Tab } from '../link/types.ts';
@@ -37,6 +38,7 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   inbox: { view: () => <Inbox />, icon: icons.Inbox, zone: 'right', lasting: true },
   timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
   files: { view: Explorer, icon: icons.Folder, zone: 'left' },
+  downloads: { view: Downloads, icon: icons.Download, zone: 'centre' },
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
   capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },

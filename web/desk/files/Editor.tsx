@@ -1,4 +1,3 @@
-import type { StateEffect } from '@codemirror/state';
 import type { EditorView } from '@codemirror/view';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { language } from '../text/text.ts';
@@ -7,7 +6,10 @@ import { type CodeMirror, loadCodeMirror, Unloaded, useLoad } from './load.tsx';
 import type { OpenText } from './texts.ts';
 
 function mount(cm: CodeMirror, parent: HTMLElement, open: OpenText, text: string, locked: boolean): EditorView {
-  const { mark, lineEnd } = formOf(text);
+  const left = open.editor;
+  // The form is kept with the state, whose lines were split by it.
+  const form = left?.text === text ? left.form : formOf(text);
+  const { mark, lineEnd } = form;
   const extensions = [
     basics(cm, open.path),
     cm.history(),
@@ -17,18 +19,17 @@ function mount(cm: CodeMirror, parent: HTMLElement, open: OpenText, text: string
     cm.EditorState.readOnly.of(locked),
     lineEnd ? [] : cm.EditorState.lineSeparator.of('\n'),
   ];
-  const left = open.editor;
   const doc = text.slice(mark.length);
   let state = cm.EditorState.create({ doc, extensions });
   if (left?.text === text) state = left.state.update({ effects: cm.StateEffect.reconfigure.of(extensions) }).state;
   else if (left)
     state = state.update({ selection: { anchor: Math.min(left.state.selection.main.head, state.doc.length) } }).state;
-  const kept = { state, text, scroll: undefined };
+  const kept = { state, text, form, scroll: left?.scroll };
   open.editor = kept;
   return new cm.EditorView({
     parent,
     state,
-    scrollTo: left?.scroll as StateEffect<unknown> | undefined,
+    scrollTo: left?.scroll,
     dispatchTransactions(changes, view) {
       view.update(changes);
       kept.state = view.state;

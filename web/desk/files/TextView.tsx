@@ -1,5 +1,6 @@
 // A text file: its editor or its preview, and what becomes of changes that are not saved.
 import { useEffect, useMemo } from 'preact/hooks';
+import { link } from '../link/socket.ts';
 import { inWords, report } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
 import { confirmLoss } from '../ui/Modal.tsx';
@@ -102,7 +103,7 @@ export function TextView({
   size: number;
   preview: boolean;
 }) {
-  useEffect(() => void open.load(), [open, stamp]);
+  useEffect(() => void open.load(), [open, stamp, link.value]);
   const { path, text } = open;
   const source = useMemo(() => ({ kind: 'markdown', text: text?.replace(/^\ufeff/, '') ?? '' }) as const, [text]);
   if (text === undefined) {

@@ -1,7 +1,8 @@
 // The texts that are open, and what has been typed into them. That outlasts a pane, and a reload of the page.
-import type { EditorState } from '@codemirror/state';
+import type { EditorState, StateEffect } from '@codemirror/state';
 import { batch, signal } from '@preact/signals';
 import type { Result } from '../link/types.ts';
+import type { Form } from './code.ts';
 import { absent, readText, type Text, writeText } from './disk.ts';
 
 const storageKey = 'cohelm.drafts';
@@ -44,7 +45,7 @@ export class OpenText {
   readonly disk = signal<Result<Text> | undefined>(undefined);
   readonly saving = signal(false);
   /** The editor as it was left, with its undo history. */
-  editor?: { state: EditorState; text: string; scroll: unknown };
+  editor?: { state: EditorState; text: string; form: Form; scroll: StateEffect<unknown> | undefined };
   /** Counts reads and saves, so that a read never replaces the result of a later one. */
   private turn = 0;
 

@@ -119,6 +119,17 @@ const en = {
   'diff.same': 'No differences',
   'diff.ends': 'Only line ends or a byte order mark differ',
   'diff.unchanged': '{count} unchanged lines',
+  'pane.downloads': 'Downloads',
+  'downloads.lead': 'What has been downloaded since Cohelm started, newest first.',
+  'downloads.none': 'No downloads yet',
+  'downloads.none.hint': 'A file that is downloaded in a workspace shows here, with its progress.',
+  'downloads.open': 'Open {name}',
+  'downloads.progress': '{size} of {all}',
+  'downloads.running': '{size} so far',
+  'downloads.asking': 'Waits for your answer under Needs you',
+  'downloads.saved': '{size}',
+  'downloads.refused': 'Not allowed, and not kept',
+  'downloads.failed': 'Failed or cancelled',
 };
 
 const zh: typeof en = {
@@ -241,6 +252,17 @@ const zh: typeof en = {
   'diff.same': '没有差异',
   'diff.ends': '只有换行符或字节顺序标记不同',
   'diff.unchanged': '{count} 行未更改',
+  'pane.downloads': '下载',
+  'downloads.lead': 'Cohelm 启动以来下载的文件，最新的在前。',
+  'downloads.none': '还没有下载',
+  'downloads.none.hint': '在工作区中下载的文件及其进度会显示在这里。',
+  'downloads.open': '打开 {name}',
+  'downloads.progress': '{size} / {all}',
+  'downloads.running': '已下载 {size}',
+  'downloads.asking': '正在等待你的答复',
+  'downloads.saved': '{size}',
+  'downloads.refused': '未获允许，未保留',
+  'downloads.failed': '失败或已取消',
 };
 
 const ko: typeof en = {
@@ -363,6 +385,17 @@ const ko: typeof en = {
   'diff.same': '차이가 없습니다',
   'diff.ends': '줄 끝 또는 BOM만 다릅니다',
   'diff.unchanged': '바뀌지 않은 {count}줄',
+  'pane.downloads': '다운로드',
+  'downloads.lead': 'Cohelm을 시작한 뒤 내려받은 파일을 최신순으로 보여 줍니다.',
+  'downloads.none': '아직 다운로드가 없습니다',
+  'downloads.none.hint': '작업 공간에서 내려받는 파일이 진행 상황과 함께 여기에 표시됩니다.',
+  'downloads.open': '{name} 열기',
+  'downloads.progress': '{size} / {all}',
+  'downloads.running': '지금까지 {size}',
+  'downloads.asking': '내 답변을 기다리는 중',
+  'downloads.saved': '{size}',
+  'downloads.refused': '허용되지 않아 보관하지 않음',
+  'downloads.failed': '실패 또는 취소됨',
 };
 
 export const files = { en, zh, ko };
