@@ -48,8 +48,7 @@ func (u deskUser) visit(path string) {
 	u.t.Helper()
 	u.command("Files")
 	u.until(`document.querySelector('.explorer input')`)
-	u.do("evaluate", args{"expression": `document.querySelector('.explorer input').select()`})
-	u.do("press", args{"text": path})
+	u.do("evaluate", args{"expression": fmt.Sprintf(`document.querySelector('.explorer input').select(); document.execCommand('insertText', false, %q)`, path)})
 	u.press("Enter")
 	u.until(fmt.Sprintf(`document.querySelector('.toolbar > [title=%q]')`, path))
 }

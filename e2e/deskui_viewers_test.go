@@ -194,6 +194,7 @@ func TestDeskUIFilePanesAreAccessible(t *testing.T) {
 		u.sees("guide.md")
 		audit("a folder")
 		u.choose("Folder options", "Grant to a client")
+		u.sees("The policy of ann denies this")
 		audit("granting")
 		u.choose("Grant", "Favourites and places")
 		audit("the explorer's start")

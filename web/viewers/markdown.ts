@@ -30,17 +30,26 @@ async function showPicture(image: HTMLImageElement, look: Look): Promise<void> {
   URL.revokeObjectURL(image.src);
 }
 
+/** Mermaid's own dark theme is purple. */
+const darkGreys = {
+  darkMode: true,
+  background: '#191a1d',
+  primaryColor: '#2a2b30',
+  primaryBorderColor: '#5e616a',
+  primaryTextColor: '#e9eaec',
+  lineColor: '#a0a3ac',
+};
+
 let diagrams = 0;
 
 async function showDiagram(code: Element, look: Look): Promise<void> {
-  const dark = look.theme === 'dark';
   try {
     const { mermaid } = await library('mermaid');
     mermaid.initialize({
       startOnLoad: false,
       securityLevel: 'strict',
       suppressErrorRendering: true,
-      theme: dark ? 'dark' : 'neutral',
+      ...(look.theme === 'dark' ? { theme: 'base', themeVariables: darkGreys } : { theme: 'neutral' }),
       fontFamily: getComputedStyle(document.body).fontFamily,
     });
     const figure = document.createElement('figure');

@@ -28,7 +28,7 @@ export function Granting({ place: { path, name } }: { place: Place }) {
   const workspace = shared.find(({ id }) => id === picked.workspace)?.id ?? '';
   const writable = picked.access === 'write';
   const covering = fileGrants.value?.filter((grant) => within(slashed(grant.path), path)) ?? [];
-  const denied = client?.policy.permissions[writable ? 'files.write' : 'files.read'] === 'deny';
+  const denied = client && (client.policy.permissions[writable ? 'files.write' : 'files.read'] ?? 'deny') === 'deny';
   const run = async () =>
     client
       ? call('folder.grant', { client: client.name, path, writable, workspace })

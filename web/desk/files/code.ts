@@ -21,7 +21,6 @@ const phrases = () => ({
   Replace: t('edit.replace'),
   next: t('file.next'),
   previous: t('file.previous'),
-  all: t('edit.all'),
   'match case': t('edit.case'),
   regexp: t('edit.regexp'),
   'by word': t('edit.word'),
