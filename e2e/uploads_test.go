@@ -176,6 +176,22 @@ func TestSavingWithTheTabsCookies(t *testing.T) {
 	s.refused("denied", "files_read", args{"path": first})
 }
 
+func TestUploadAndDownloadInAWindow(t *testing.T) {
+	d, _ := startOnScreen(t)
+	f := newFolder(t, "a.txt", "alpha")
+	s := d.agent("ann", "--preset", "browse", "--ask", "download", "--allow-folder", f.dir)
+	s.open(newSite(t).page(uploadPage))
+	for name, shown := range map[string]string{"One": "one: ", "Attach": "many: ", "Drop here": "zone: "} {
+		s.do("upload", args{"name": name, "files": f.at("a.txt")})
+		s.do("wait", args{"text": shown + "a.txt=alpha"})
+	}
+	// The one yes is for the call and for its file.
+	save := args{"save_as": "page.html"}
+	d.run("approvals", "allow", s.refused("approval_pending", "browser.download", save).approval())
+	s.do("browser.download", save)
+	s.do("files_read", args{"path": s.savedDownload()}).has("Drop here")
+}
+
 func TestUploadAndDownloadInDokuWiki(t *testing.T) {
 	const password, content = "tide-tables-42", "%PDF-1.4\nHigh water at noon.\n"
 	address, data := startWiki(t, "ada", password)
