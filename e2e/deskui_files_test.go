@@ -211,14 +211,14 @@ func TestDeskUIListsDownloads(t *testing.T) {
 	u.audit("a download under way")
 	close(finish)
 	clicked()
-	u.control("Open sales.csv")
+	u.control("Open")
 
 	d.run("clients", "set", "ann", "--deny", "download")
 	ann.try("click", args{"name": "Secret"})
 	u.sees("Not allowed, and not kept")
-	u.do("snapshot", nil).lacks("Open secret.csv")
+	u.until(`!document.querySelector('[aria-label="Open secret.csv"]')`)
 	u.do("emulate", args{"color_scheme": "dark", "viewport": "390x800"})
 	u.audit("downloads")
-	u.choose("Open sales.csv")
+	u.choose("Open")
 	u.sees("row\nrow")
 }
