@@ -110,7 +110,7 @@ type downloadsArgs struct {
 
 func (s *Service) addDownloadList(r *capability.Registry) {
 	capability.AddStream(r, capability.Spec{
-		Path: "downloads.list", Needs: access.Download, For: capability.Everyone,
+		Path: "downloads.list", Needs: access.Download, For: capability.Everyone, Deferred: true, // a look at the list asks nobody
 		Summary: "List this client's latest downloads, with their progress and paths.",
 		Details: "files.read and browser.upload take those paths.",
 	}, func(ctx context.Context, call *capability.Call, a downloadsArgs, push func(capability.Reply)) error {
