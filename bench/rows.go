@@ -98,6 +98,7 @@ var rows = []row{
 		{"Import 100,000", millis, 0},
 		{"Growth of an import", times, 12},
 	}},
+	{name: "folder", runs: 3, daemon: true, served: measureFolders, metrics: folderMetrics()},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},
 	}},

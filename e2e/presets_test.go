@@ -43,6 +43,9 @@ var everyCapability = []struct {
 	{"browser.drag", browse, args{"name": "Go", "to": "Town"}},
 	{"browser.scroll", browse, args{"direction": "down"}},
 	{"browser.login", browse, nil},
+	{"browser.upload", browse, args{"name": "Photo", "files": []string{"GRANTED/up.txt"}}},
+	{"browser.download", browse, nil},
+	{"downloads.list", browse, nil},
 	{"browser.batch", browse, args{"steps": []args{{"action": "snapshot"}}}},
 	{"desk.state", browse, nil},
 	{"desk.open", browse, nil},
@@ -59,6 +62,17 @@ var everyCapability = []struct {
 	{"browser.evaluate", develop, args{"expression": "1"}},
 	{"browser.emulate", develop, args{"color_scheme": "dark"}},
 	{"accounts.list", browse, nil},
+	{"files.list", browse, nil},
+	{"files.mkdir", develop, args{"path": "GRANTED/a"}},
+	{"files.write", develop, args{"path": "GRANTED/a/b.txt", "content": "one"}},
+	{"files.edit", develop, args{"path": "GRANTED/a/b.txt", "old": "one", "new": "two"}},
+	{"files.read", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.stat", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.search", develop, args{"path": "GRANTED", "text": "two"}},
+	{"files.move", develop, args{"path": "GRANTED/a/b.txt", "to": "GRANTED/c.txt"}},
+	{"files.delete", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.history", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.restore", develop, args{"path": "GRANTED/c.txt"}},
 	{"picks.list", observe, nil},
 	{"worker.create", observe, args{"name": "w"}},
 	{"worker.list", observe, nil},
@@ -131,6 +145,11 @@ var everyCapability = []struct {
 	{"vault.import", person, args{"upload": "a"}},
 	{"vault.backup", person, args{"passphrase": "a"}},
 	{"vault.restore", person, args{"upload": "a", "passphrase": "a"}},
+	{"files.deleted", person, nil},
+	{"files.earlier", person, args{"path": "GRANTED/c.txt", "version": "v1"}},
+	{"folder.list", person, nil},
+	{"folder.grant", person, args{"client": "observe", "path": "GRANTED"}},
+	{"folder.withdraw", person, args{"handle": "f1"}},
 	{"capability.list", person, nil},
 	{"usage.list", person, nil},
 	{"settings.get", person, nil},
@@ -150,11 +169,12 @@ var everyCapability = []struct {
 func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 	d, web := startDesk(t, ""), newSite(t)
 	useDesk(t, d)
-	page := web.page(`<button onclick="alert('Sure?')">Go</button><label>Town <input></label>`)
+	page := web.page(`<button onclick="alert('Sure?')">Go</button><label>Town <input></label><label>Photo <input type="file"></label>`)
 	for rank, preset := range []string{"observe", "browse", "develop"} {
 		t.Run(preset, func(t *testing.T) {
 			d := d.in(t)
 			s := d.agent(preset, "--preset", preset)
+			granted := grantForPresets(d, preset)
 			if preset == "observe" {
 				d.run("share", "Personal", preset)
 				s.do("tabs", args{"action": "select", "tab": d.run("tabs", "open", page).tab()})
@@ -164,7 +184,7 @@ func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 			described := s.do("capability_find", nil).text
 			for _, c := range everyCapability {
 				tool := strings.ReplaceAll(c.path, ".", "_")
-				if grantee(rank) >= c.from {
+				if c.args = granted(c.args); grantee(rank) >= c.from {
 					s.do(tool, c.args)
 				} else if s.refused("denied", tool, c.args); s.lists(tool) {
 					t.Errorf("%s is denied, and listed", tool)

@@ -20,6 +20,7 @@ import { begin, changed, connect, rendered, settle } from './settle';
 import { select, styles } from './styles';
 import { retitled } from './title';
 import { addClosedRoot, elementOf } from './tree';
+import { addressOf, pressable, takesDrop, unwatchDrop, watchDrop } from './upload';
 import { watch } from './watch';
 
 const cohelm = {
@@ -44,6 +45,7 @@ const cohelm = {
   },
   ...{ pick, adopt, picked, mark, copied, selected },
   ...{ signInStep, enterPart, stepWaits, sentByGet, secretsGone, wipe },
+  ...{ addressOf, pressable, watchDrop, takesDrop, unwatchDrop },
   element: elementOf,
   undecided,
   /** What a screenshot needs to know of this frame. */

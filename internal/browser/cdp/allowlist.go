@@ -81,6 +81,9 @@ var allowed = map[string]bool{
 
 	// Hearing the person's sign-ins.
 	"Page.createIsolatedWorld": true,
+	// Uploads and downloads.
+	"DOM.setFileInputFiles":  true,
+	"Fetch.continueResponse": true,
 
 	// The companion.
 	"Extensions.getExtensions": true,

@@ -1,6 +1,9 @@
 // Every kind of pane, with its icon and the zone in which it opens.
 import type { IconNode } from 'lucide';
 import type { ComponentType } from 'preact';
+import { Downloads } from '../files/Downloads.tsx';
+import { Explorer } from '../files/Explorer.tsx';
+import { filePaneOf } from '../files/panes.ts';
 import type { Tab } from '../link/types.ts';
 import { LiveView } from '../live/LiveView.tsx';
 import { Capabilities } from '../panes/Capabilities.tsx';
@@ -35,6 +38,8 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   workspaces: { view: Workspaces, icon: icons.Layers, zone: 'left', lasting: true },
   inbox: { view: () => <Inbox />, icon: icons.Inbox, zone: 'right', lasting: true },
   timeline: { view: Timeline, icon: icons.Clock, zone: 'right', lasting: true },
+  files: { view: Explorer, icon: icons.Folder, zone: 'left' },
+  downloads: { view: Downloads, icon: icons.Download, zone: 'centre' },
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
   passwords: { view: Passwords, icon: icons.KeyRound, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
@@ -52,9 +57,12 @@ const tabPanes: Record<TabPane, Kind<{ tab: Tab }>> = {
 
 const nameOf = (id: string) => id.split(':')[0] as PlainPane | TabPane;
 
-export const kindOf = (id: PaneID) => ({ ...plainPanes, ...tabPanes })[nameOf(id)];
+export const kindOf = (id: PaneID): Omit<Kind<never>, 'view'> =>
+  filePaneOf(id) ?? { ...plainPanes, ...tabPanes }[nameOf(id)];
 
 export function paneTitle(id: PaneID): string {
+  const file = filePaneOf(id);
+  if (file) return file.title(file.about);
   const name = nameOf(id);
   const tab = tabOf(id) && findTab(tabOf(id));
   if (!tab) return t(`pane.${name}`);
@@ -62,6 +70,8 @@ export function paneTitle(id: PaneID): string {
 }
 
 export function Pane({ id }: { id: PaneID }) {
+  const file = filePaneOf(id);
+  if (file) return <file.view key={id} about={file.about} />;
   if (!tabOf(id)) {
     const View = plainPanes[id as PlainPane].view;
     return <View />;
