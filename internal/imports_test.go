@@ -32,6 +32,7 @@ var layers = [][]string{
 	{"internal/browser/chromium", "internal/browser/cdp", "internal/exchange"},
 	{"internal/capability"},
 	{"internal/access", "internal/control", "internal/journal"},
+	{"internal/netvolume"},
 	{"internal/account", "internal/volume", "internal/config", "internal/home", "internal/screenlock", "internal/store", "internal/wake", "web"},
 }
 

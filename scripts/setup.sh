@@ -10,7 +10,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 case ${1-} in
 demo) needs='browser fonts' ;;
-test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node' ;;
+test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node ssh' ;;
 bench) needs='browser fonts xvfb node python-docs' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
@@ -43,6 +43,7 @@ present() {
 	php) have php && php -m | grep -qx xml ;;
 	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
 	node) have node && have npm ;;
+	ssh) have ssh-keygen && have ssh-agent && have openssl ;;
 	esac
 }
 
@@ -60,6 +61,9 @@ packages() {
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
 	apt-get:dokuwiki) echo php-cgi dokuwiki ;;
+	apt-get:ssh) echo openssh-client openssl ;;
+	dnf:ssh) echo openssh-clients openssl ;;
+	pacman:ssh) echo openssh openssl ;;
 	dnf:browser | pacman:browser) echo chromium ;;
 	dnf:fonts) echo liberation-sans-fonts liberation-serif-fonts liberation-mono-fonts ;;
 	dnf:cc) echo gcc glibc-devel ;;
@@ -144,5 +148,13 @@ lint | generate) npm_install web ;;
 test)
 	npm_install e2e/hosts
 	npm_install web # for axe-core
+	if [ ! -d bin/servers ]; then
+		if [ $manager != apt-get ]; then
+			say "Only Debian's OpenSSH and ProFTPD are known to serve: the tests of remote folders will fail."
+		elif ! scripts/unpack-servers.sh >&2; then
+			[ "$(id -u)" = 0 ] || die "Could not fetch the test servers. Run sudo apt-get update, then make test again."
+			apt-get update >&2 && scripts/unpack-servers.sh >&2
+		fi
+	fi
 	;;
 esac

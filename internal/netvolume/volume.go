@@ -1,0 +1,261 @@
+package netvolume
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"path"
+	"sync"
+	"time"
+
+	"github.com/cohelm/cohelm/internal/volume"
+)
+
+// A Volume is a folder on a server.
+type Volume struct {
+	server Server
+	wire   wire // the parent of every session's
+	idle   chan *session
+
+	mu sync.Mutex // guards litter
+	// litter is the temporary files of failed writes that are still on the server.
+	litter []string
+}
+
+var _ volume.Volume = (*Volume)(nil)
+
+var (
+	errNotFile   = fmt.Errorf("it is not a regular file: %w", fs.ErrInvalid)
+	errNotFolder = fmt.Errorf("it is not a folder: %w", fs.ErrInvalid)
+	errRoot      = fmt.Errorf("it is the remote folder itself: %w", fs.ErrPermission)
+)
+
+// New returns a volume without connecting.
+func New(server Server) *Volume {
+	return &Volume{server: server, wire: newWire(context.Background()), idle: make(chan *session, mostIdle)}
+}
+
+// Close cuts every connection, those in use too.
+func (v *Volume) Close() error {
+	v.wire.cut()
+	return nil
+}
+
+// An entry is a file's description, under the name that it was asked for by.
+type entry struct {
+	name     string
+	size     int64
+	mode     fs.FileMode
+	modified time.Time
+}
+
+func (e entry) Name() string       { return e.name }
+func (e entry) Size() int64        { return e.size }
+func (e entry) Mode() fs.FileMode  { return e.mode }
+func (e entry) ModTime() time.Time { return e.modified }
+func (e entry) IsDir() bool        { return e.mode.IsDir() }
+func (e entry) Sys() any           { return nil }
+
+func (v *Volume) Stat(ctx context.Context, name string) (info fs.FileInfo, err error) {
+	err = v.use(ctx, func(s *session) error {
+		_, found, err := s.existing(name, true)
+		if err == nil {
+			info = entry{path.Base(name), found.Size(), found.Mode(), found.ModTime()}
+		}
+		return err
+	})
+	return info, err
+}
+
+// List leaves out the entries whose names could not be sent back to the server.
+func (v *Volume) List(ctx context.Context, name string) iter.Seq2[fs.FileInfo, error] {
+	return func(yield func(fs.FileInfo, error) bool) {
+		var entries []fs.FileInfo
+		if err := v.use(ctx, func(s *session) error {
+			at, info, err := s.existing(name, true)
+			if err != nil {
+				return err
+			} else if !info.IsDir() {
+				return errNotFolder
+			}
+			entries, err = s.list(at)
+			return err
+		}); err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, info := range entries {
+			if plain(info.Name()) && !yield(info, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Open's reader holds a connection until it is closed or ctx ends.
+func (v *Volume) Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
+	s, release, err := v.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	at, info, err := s.existing(name, true)
+	switch {
+	case err != nil:
+		return nil, release(err)
+	case !info.Mode().IsRegular():
+		return nil, release(errNotFile)
+	case offset > 0 && offset >= info.Size(): // FTP servers refuse to start past the end
+		return io.NopCloser(io.MultiReader()), release(nil)
+	}
+	file, err := s.open(at, offset)
+	if err != nil {
+		return nil, release(err)
+	}
+	return &reader{file: file, release: release}, nil
+}
+
+type reader struct {
+	file    io.ReadCloser
+	release func(error) error
+	ended   error
+}
+
+func (r *reader) Read(p []byte) (n int, err error) {
+	if r.ended != nil {
+		return 0, r.ended
+	}
+	if n, err = r.file.Read(p); err == nil {
+		return n, nil
+	}
+	// Only closing tells a file's end from a connection's.
+	if closing := r.file.Close(); errors.Is(err, io.EOF) {
+		err = closing
+	}
+	if r.ended = r.release(err); r.ended == nil {
+		r.ended = io.EOF
+	}
+	return n, r.ended
+}
+
+func (r *reader) Close() error {
+	if r.ended == nil {
+		_ = r.release(r.file.Close()) // the rest was not wanted
+		r.ended = fs.ErrClosed
+	}
+	return nil
+}
+
+// source remembers why content could not be read, which the libraries do not tell from their own failures.
+type source struct {
+	io.Reader
+	mu     sync.Mutex // guards failed: the SFTP client reads in a goroutine that can outlast it
+	failed error
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.failed = err
+	}
+	return n, err
+}
+
+func (s *source) failure() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failed
+}
+
+func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, check func() error) (err error) {
+	var at, like, temporary string
+	defer func() {
+		if err != nil && temporary != "" {
+			v.discard(ctx, temporary)
+		}
+	}()
+	from := &source{Reader: content}
+	err = v.use(ctx, func(s *session) (err error) {
+		if at, like, err = s.writable(name); err != nil {
+			return err
+		}
+		temporary = path.Join(path.Dir(at), ".cohelm-"+rand.Text()[:12]+".part")
+		return s.create(temporary, like, from)
+	})
+	if failed := from.failure(); failed != nil {
+		return failed
+	}
+	if err == nil && check != nil {
+		err = check()
+	}
+	if err != nil {
+		return err
+	}
+	return v.use(ctx, func(s *session) error {
+		// The upload may have taken long enough for a link to appear.
+		switch now, old, err := s.writable(name); {
+		case err != nil:
+			return err
+		case now != at:
+			return fmt.Errorf("a link changed during the write: %w", fs.ErrPermission)
+		case old == "":
+			return s.rename(temporary, at)
+		}
+		return s.replace(temporary, at)
+	})
+}
+
+// writable returns where a file would be written, and the same again if one is there.
+func (s *session) writable(name string) (at, old string, err error) {
+	at, info, err := s.resolve(name, true)
+	switch {
+	case err != nil || info == nil:
+		return at, "", err
+	case !info.Mode().IsRegular():
+		return "", "", errNotFile
+	}
+	return at, at, nil
+}
+
+func (v *Volume) Mkdir(ctx context.Context, name string) error {
+	return v.use(ctx, func(s *session) error {
+		at, err := s.vacant(name)
+		if err != nil {
+			return err
+		}
+		return s.mkdir(at)
+	})
+}
+
+func (v *Volume) Rename(ctx context.Context, from, to string) error {
+	return v.use(ctx, func(s *session) error {
+		old, _, err := s.existing(from, false)
+		if err != nil {
+			return err
+		} else if old == s.root {
+			return errRoot
+		}
+		at, err := s.vacant(to)
+		if err != nil {
+			return err
+		}
+		return s.rename(old, at)
+	})
+}
+
+func (v *Volume) Remove(ctx context.Context, name string) error {
+	return v.use(ctx, func(s *session) error {
+		at, info, err := s.existing(name, false)
+		if err != nil {
+			return err
+		} else if at == s.root {
+			return errRoot
+		}
+		return s.remove(at, info.IsDir())
+	})
+}

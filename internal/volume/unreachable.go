@@ -1,0 +1,7 @@
+package volume
+
+import "errors"
+
+// ErrUnreachable marks a server that did not answer, or a connection that dropped. What was asked may
+// or may not have been done, and the next call connects again.
+var ErrUnreachable = errors.New("the server cannot be reached")
