@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/jlaffaye/ftp"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // mostDated is the largest folder whose files' times are asked one by one, on a server without MLSD.
@@ -44,11 +46,18 @@ func (s *ftpSession) list(folder string) (entries []fs.FileInfo, err error) {
 			e.modified = modified
 		} else if len(all) <= mostDated {
 			e = s.dated(folder, e)
+		} else {
+			entries = append(entries, rough{e})
+			continue
 		}
 		entries = append(entries, e)
 	}
 	return entries, nil
 }
+
+type rough struct{ entry }
+
+func (rough) Sys() any { return volume.RoughTime{} }
 
 // listLoosely enters the folder first, since LIST would read its path as a pattern.
 func (s *ftpSession) listLoosely(folder string) (map[string]entry, error) {
