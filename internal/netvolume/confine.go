@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 const mostLinks = 8
 
-var (
-	errOutside = fmt.Errorf("a link leads out of the folder, or the server does not say where: %w", fs.ErrPermission)
-	errName    = fmt.Errorf("a server could misread this name: %w", fs.ErrInvalid)
-)
+var errName = fmt.Errorf("a server could misread this name: %w", fs.ErrInvalid)
 
 // plain reports whether every server reads an element of a name as just that. A line break would end an
 // FTP command, Windows splits at a backslash and drops final dots, and FTP servers trim spaces.
@@ -39,7 +38,7 @@ func (s *session) resolve(name string, follow bool) (at string, info fs.FileInfo
 		case element == "." || element == "":
 			continue
 		case element == ".." && at == s.root:
-			return "", nil, errOutside
+			return "", nil, volume.ErrOutside
 		case element == "..":
 			at = path.Dir(at)
 			continue
@@ -62,7 +61,7 @@ func (s *session) resolve(name string, follow bool) (at string, info fs.FileInfo
 			return "", nil, err
 		}
 		if links++; links > mostLinks || path.IsAbs(target) {
-			return "", nil, errOutside
+			return "", nil, volume.ErrOutside
 		}
 		rest = slices.Concat(strings.Split(target, "/"), rest)
 	}

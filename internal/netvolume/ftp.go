@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/jlaffaye/ftp"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // denied explains the refusal of something that is known to be there. FTP has one code for every reason.
@@ -38,7 +41,9 @@ var quotedPath = regexp.MustCompile(`^"(/(?:[^"\pC]|"")*)"`)
 func (s *ftpSession) alive() bool { return s.client.NoOp() == nil }
 
 // readlink refuses: servers do not reliably say where a link leads.
-func (s *ftpSession) readlink(string) (string, error) { return "", errOutside }
+func (s *ftpSession) readlink(string) (string, error) { return "", volume.ErrOutside }
+
+func (s *ftpSession) symlink(string, string) error { return errors.ErrUnsupported }
 
 func (s *ftpSession) open(path string, offset int64) (io.ReadCloser, error) {
 	data, err := s.client.RetrFrom(path, uint64(offset))
@@ -72,24 +77,26 @@ func (d *download) Close() error {
 	return err
 }
 
-func (s *ftpSession) create(path, like string, content io.Reader) error {
-	if like != "" {
-		if mode, known := s.permissions(like); known {
-			// First, so that a private file's new content is never open to others. Not every server has CHMOD.
-			chmod := func(mode fs.FileMode) { _, _ = s.command(2, fmt.Sprintf("SITE CHMOD %o %s", mode, path)) }
-			if err := s.store(path, strings.NewReader("")); err != nil {
-				return err
-			}
-			chmod(0o600)
-			defer chmod(mode)
+func (s *ftpSession) create(path string, mode fs.FileMode, content io.Reader) error {
+	chmod := func(mode fs.FileMode) { _, _ = s.command(2, fmt.Sprintf("SITE CHMOD %o %s", mode, path)) } // not every server has modes
+	if mode != 0 && mode&0o004 == 0 {
+		if err := s.store(path, strings.NewReader("")); err != nil {
+			return err
 		}
+		chmod(0o600)
 	}
-	return s.store(path, content)
+	err := s.store(path, content)
+	if err == nil && mode != 0 {
+		chmod(mode)
+	}
+	return err
 }
 
 func (s *ftpSession) store(path string, content io.Reader) error {
 	err := s.client.Stor(path, content)
-	if err != nil && status(err)/100 != 5 {
+	if code := status(err); code == ftp.Status452 || code == ftp.StatusExceededStorage {
+		return syscall.ENOSPC
+	} else if err != nil && code/100 != 5 {
 		s.wire.cut() // the data connection failed
 	}
 	return denied(err)

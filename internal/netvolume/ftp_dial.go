@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/jlaffaye/ftp"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // An ftpSession speaks FTP. The library has no way to send other commands than its own, and a file's
@@ -74,7 +76,7 @@ func (s *ftpSession) greet(conn net.Conn, server Server) (net.Conn, error) {
 		return conn, err
 	}
 	if _, err := s.command(ftp.StatusAuthOK, "AUTH TLS"); status(err) != 0 {
-		return nil, refused{errors.New("the server does not offer TLS")}
+		return nil, refused{fmt.Errorf("%w: it does not offer TLS", volume.ErrSignIn)}
 	} else if err != nil {
 		return nil, err
 	}
@@ -91,7 +93,7 @@ func (s *ftpSession) signIn(server Server) (err error) {
 		}
 	}
 	if strings.ContainsAny(password, "\r\n\x00") {
-		return refused{fmt.Errorf("%w: FTP cannot carry a password with a line break", ErrSignIn)}
+		return refused{fmt.Errorf("%w: FTP cannot carry a password with a line break", volume.ErrSignIn)}
 	}
 	// The server's words are left out: they could repeat the password.
 	err = s.client.Login(server.User, password)
@@ -102,7 +104,7 @@ func (s *ftpSession) signIn(server Server) (err error) {
 	case code/100 == 4:
 		return fmt.Errorf("it is busy (%d)", code)
 	}
-	return refused{fmt.Errorf("%w: it refused the user or the password", ErrSignIn)}
+	return refused{fmt.Errorf("%w: it refused the user or the password", volume.ErrSignIn)}
 }
 
 // dialData leaves the TLS handshake to the first use: servers begin it only once they have the command.

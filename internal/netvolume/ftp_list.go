@@ -140,24 +140,23 @@ var (
 	listedMode = regexp.MustCompile(`(?m)^\s*-([-rwxsStT]{9})`)
 )
 
-// permissions asks for a file's mode, which not every server has.
-func (s *ftpSession) permissions(name string) (mode fs.FileMode, known bool) {
+func (s *ftpSession) permissions(name string) (mode fs.FileMode) {
 	if s.client.IsTimePreciseInList() {
 		text, _ := s.command(2, "MLST "+name) // a refusal has no such fact
 		if found := modeFact.FindStringSubmatch(text); found != nil {
-			bits, err := strconv.ParseUint(found[1], 8, 32)
-			return fs.FileMode(bits).Perm(), err == nil
+			bits, _ := strconv.ParseUint(found[1], 8, 32)
+			return fs.FileMode(bits).Perm()
 		}
 	}
 	text, _ := s.command(2, "STAT "+name) // a refusal has no such line
 	found := listedMode.FindAllStringSubmatch(text, 2)
 	if len(found) != 1 {
-		return 0, false
+		return 0
 	}
 	for _, letter := range found[0][1] {
 		if mode <<= 1; !strings.ContainsRune("-ST", letter) {
 			mode |= 1
 		}
 	}
-	return mode, true
+	return mode
 }

@@ -27,8 +27,11 @@ type protocol interface {
 	readlink(path string) (string, error)
 	list(path string) ([]fs.FileInfo, error)
 	open(path string, offset int64) (io.ReadCloser, error)
-	// create writes a new file, with the mode of the file like if that is not empty.
-	create(path, like string, content io.Reader) error
+	symlink(target, path string) error
+	// permissions returns those of a file, or 0 if the server does not say.
+	permissions(path string) fs.FileMode
+	// create writes a new file. It sets a mode other than 0 first, so that private content is never open to others.
+	create(path string, mode fs.FileMode, content io.Reader) error
 	// replace renames onto a file that exists.
 	replace(from, to string) error
 	rename(from, to string) error
@@ -69,18 +72,18 @@ func (v *Volume) take(ctx context.Context) (s *session, release func(error) erro
 		if s.cut(); err == nil {
 			return nil
 		}
-		return v.lost(ctx, err)
+		return v.lost(ctx, volume.ErrDropped, err)
 	}, nil
 }
 
-func (v *Volume) lost(ctx context.Context, err error) error {
+func (v *Volume) lost(ctx context.Context, how, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case v.wire.life.Err() != nil:
 		return fs.ErrClosed
 	}
-	return fmt.Errorf("%w: %s", volume.ErrUnreachable, err.Error()) // not wrapped: a dropped connection's EOF is no file's end
+	return fmt.Errorf("%w: %s", how, err.Error()) // not wrapped: a dropped connection's EOF is no file's end
 }
 
 func (s *session) answers() bool {
@@ -140,7 +143,7 @@ func (v *Volume) connect(ctx context.Context) (s *session, err error) {
 	if r, ok := errors.AsType[refused](err); ok && ctx.Err() == nil {
 		return nil, r.error
 	}
-	return nil, v.lost(ctx, err)
+	return nil, v.lost(ctx, volume.ErrUnreachable, err)
 }
 
 // discard removes a temporary file now or, if the server is out of reach, when it is next used.

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // The schemes of an Address.
@@ -102,5 +104,4 @@ func (e *StrangerError) Error() string {
 	return "the server's key or certificate is " + e.Fingerprint + ", which the person has not confirmed"
 }
 
-// ErrSignIn marks a failure to sign in.
-var ErrSignIn = errors.New("signing in to the server failed")
+func (*StrangerError) Unwrap() error { return volume.ErrStranger }

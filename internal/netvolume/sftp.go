@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/pkg/sftp"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // An sftpSession speaks SFTP.
@@ -43,7 +45,7 @@ func (s *sftpSession) locate(folder string) (string, error) {
 	if info, err := s.client.Stat(root); err != nil {
 		return "", err
 	} else if !info.IsDir() {
-		return "", errNotFolder
+		return "", volume.ErrNotDir
 	}
 	if s.private == "" {
 		return root, nil
@@ -51,7 +53,7 @@ func (s *sftpSession) locate(folder string) (string, error) {
 	// A server on a local port may be a tunnel or a container, and then has no such folder.
 	if private, err := s.client.RealPath(filepath.ToSlash(s.private)); err == nil && (within(private, root) || within(root, private)) {
 		if _, err := s.client.Stat(private); err == nil {
-			return "", fmt.Errorf("it would reach Cohelm's home: %w", fs.ErrPermission)
+			return "", fmt.Errorf("it holds Cohelm's home, or lies in it, and %w", volume.ErrBarred)
 		}
 	}
 	return root, nil
@@ -87,20 +89,24 @@ func (s *sftpSession) open(path string, offset int64) (io.ReadCloser, error) {
 	}{bufio.NewReaderSize(file, 1<<20), file}, nil
 }
 
-func (s *sftpSession) create(path, like string, content io.Reader) error {
+func (s *sftpSession) symlink(target, path string) error { return s.client.Symlink(target, path) }
+
+func (s *sftpSession) permissions(path string) fs.FileMode {
+	if info, err := s.client.Lstat(path); err == nil {
+		return info.Mode().Perm()
+	}
+	return 0
+}
+
+func (s *sftpSession) create(path string, mode fs.FileMode, content io.Reader) error {
 	file, err := s.client.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return err
 	}
-	if like != "" { // first, so that a private file's new content is never open to others
-		var old fs.FileInfo
-		if old, err = s.client.Lstat(like); err == nil {
-			err = file.Chmod(old.Mode().Perm())
-		}
+	if mode != 0 {
+		_ = file.Chmod(mode) // not every server has modes
 	}
-	if err == nil {
-		_, err = file.ReadFromWithConcurrency(content, 0)
-	}
+	_, err = file.ReadFromWithConcurrency(content, 0)
 	if _, can := s.client.HasExtension("fsync@openssh.com"); can && err == nil {
 		err = file.Sync()
 	}

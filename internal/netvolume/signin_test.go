@@ -10,6 +10,7 @@ import (
 
 	"github.com/cohelm/cohelm/e2e/fileserver"
 	"github.com/cohelm/cohelm/internal/netvolume"
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 func reach(t *testing.T, server netvolume.Server) error {
@@ -21,7 +22,7 @@ func TestAStrangerGetsNoPassword(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s *fileserver.Server, _ *netvolume.Volume) {
 		server := describe(t, s)
 		server.Password = func() (string, error) { return "wrong", nil }
-		fails(t, "a wrong password", reach(t, server), netvolume.ErrSignIn)
+		fails(t, "a wrong password", reach(t, server), volume.ErrSignIn)
 		locked := errors.New("locked")
 		server.Password = func() (string, error) { return "", locked }
 		fails(t, "a locked vault", reach(t, server), locked)
@@ -51,9 +52,9 @@ func TestKeysAndAgents(t *testing.T) {
 	server.Password, server.AgentSocket = nil, s.Agent()
 	must(t, reach(t, server))
 	server.AgentSocket += "-gone"
-	fails(t, "no agent", reach(t, server), netvolume.ErrSignIn)
+	fails(t, "no agent", reach(t, server), volume.ErrSignIn)
 	for server.KeyFile = range map[string]bool{s.NewKey(""): true, s.NewKey("phrase"): true, s.KeyFile + ".pub": true, s.Folder: true} {
-		fails(t, server.KeyFile, reach(t, server), netvolume.ErrSignIn)
+		fails(t, server.KeyFile, reach(t, server), volume.ErrSignIn)
 	}
 	server.KeyFile, server.Folder = s.KeyFile, "folder"
 	must(t, reach(t, server))

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
+
+	"github.com/cohelm/cohelm/internal/volume"
 )
 
 // agentPatience is how long an agent may take to sign, for which it may ask the person.
@@ -45,7 +47,7 @@ func dialSSH(w wire, server Server) (client *ssh.Client, local bool, err error) 
 	case c.unavailable != nil:
 		return nil, false, refused{c.unavailable}
 	case c.offered && !network && !errors.Is(err, io.EOF):
-		return nil, false, refused{fmt.Errorf("%w: %w", ErrSignIn, err)}
+		return nil, false, refused{fmt.Errorf("%w: %w", volume.ErrSignIn, err)}
 	}
 	return nil, false, err
 }
@@ -69,7 +71,7 @@ func (c *credentials) methods() []ssh.AuthMethod {
 		return []ssh.AuthMethod{ssh.PublicKeysCallback(func() ([]ssh.Signer, error) {
 			signers, err := c.signers()
 			if c.offered = true; err != nil {
-				c.unavailable = fmt.Errorf("%w: %w", ErrSignIn, err)
+				c.unavailable = fmt.Errorf("%w: %w", volume.ErrSignIn, err)
 			}
 			return signers, err
 		})}

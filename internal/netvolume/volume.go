@@ -26,13 +26,12 @@ type Volume struct {
 	litter []string
 }
 
-var _ volume.Volume = (*Volume)(nil)
+var _ interface {
+	volume.Volume
+	volume.Linker
+} = (*Volume)(nil)
 
-var (
-	errNotFile   = fmt.Errorf("it is not a regular file: %w", fs.ErrInvalid)
-	errNotFolder = fmt.Errorf("it is not a folder: %w", fs.ErrInvalid)
-	errRoot      = fmt.Errorf("it is the remote folder itself: %w", fs.ErrPermission)
-)
+var errRoot = fmt.Errorf("it is the remote folder itself: %w", fs.ErrPermission)
 
 // New returns a volume without connecting.
 func New(server Server) *Volume {
@@ -60,9 +59,17 @@ func (e entry) ModTime() time.Time { return e.modified }
 func (e entry) IsDir() bool        { return e.mode.IsDir() }
 func (e entry) Sys() any           { return nil }
 
-func (v *Volume) Stat(ctx context.Context, name string) (info fs.FileInfo, err error) {
+func (v *Volume) Stat(ctx context.Context, name string) (fs.FileInfo, error) {
+	return v.stat(ctx, name, true)
+}
+
+func (v *Volume) Lstat(ctx context.Context, name string) (fs.FileInfo, error) {
+	return v.stat(ctx, name, false)
+}
+
+func (v *Volume) stat(ctx context.Context, name string, follow bool) (info fs.FileInfo, err error) {
 	err = v.use(ctx, func(s *session) error {
-		_, found, err := s.existing(name, true)
+		_, found, err := s.existing(name, follow)
 		if err == nil {
 			info = entry{path.Base(name), found.Size(), found.Mode(), found.ModTime()}
 		}
@@ -80,7 +87,7 @@ func (v *Volume) List(ctx context.Context, name string) iter.Seq2[fs.FileInfo, e
 			if err != nil {
 				return err
 			} else if !info.IsDir() {
-				return errNotFolder
+				return volume.ErrNotDir
 			}
 			entries, err = s.list(at)
 			return err
@@ -107,7 +114,7 @@ func (v *Volume) Open(ctx context.Context, name string, offset int64) (io.ReadCl
 	case err != nil:
 		return nil, release(err)
 	case !info.Mode().IsRegular():
-		return nil, release(errNotFile)
+		return nil, release(volume.ErrNotFile)
 	case offset > 0 && offset >= info.Size(): // FTP servers refuse to start past the end
 		return io.NopCloser(io.MultiReader()), release(nil)
 	}
@@ -173,7 +180,7 @@ func (s *source) failure() error {
 }
 
 func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, check func() error) (err error) {
-	var at, like, temporary string
+	var at, temporary string
 	defer func() {
 		if err != nil && temporary != "" {
 			v.discard(ctx, temporary)
@@ -181,11 +188,18 @@ func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, ch
 	}()
 	from := &source{Reader: content}
 	err = v.use(ctx, func(s *session) (err error) {
-		if at, like, err = s.writable(name); err != nil {
+		var exists bool
+		if at, exists, err = s.writable(name); err != nil {
 			return err
 		}
+		given, _ := content.(volume.Content)
+		if exists {
+			if given.Mode = s.permissions(at); given.Mode != 0 && given.Mode&0o200 == 0 {
+				return fs.ErrPermission // renaming onto it would succeed
+			}
+		}
 		temporary = path.Join(path.Dir(at), ".cohelm-"+rand.Text()[:12]+".part")
-		return s.create(temporary, like, from)
+		return s.create(temporary, given.Mode.Perm(), from)
 	})
 	if failed := from.failure(); failed != nil {
 		return failed
@@ -198,28 +212,28 @@ func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, ch
 	}
 	return v.use(ctx, func(s *session) error {
 		// The upload may have taken long enough for a link to appear.
-		switch now, old, err := s.writable(name); {
+		switch now, exists, err := s.writable(name); {
 		case err != nil:
 			return err
 		case now != at:
-			return fmt.Errorf("a link changed during the write: %w", fs.ErrPermission)
-		case old == "":
+			return volume.ErrReplaced
+		case !exists:
 			return s.rename(temporary, at)
 		}
 		return s.replace(temporary, at)
 	})
 }
 
-// writable returns where a file would be written, and the same again if one is there.
-func (s *session) writable(name string) (at, old string, err error) {
+// writable returns where a file would be written, and whether one is there.
+func (s *session) writable(name string) (at string, exists bool, err error) {
 	at, info, err := s.resolve(name, true)
 	switch {
 	case err != nil || info == nil:
-		return at, "", err
+		return at, false, err
 	case !info.Mode().IsRegular():
-		return "", "", errNotFile
+		return "", false, volume.ErrNotFile
 	}
-	return at, at, nil
+	return at, true, nil
 }
 
 func (v *Volume) Mkdir(ctx context.Context, name string) error {
@@ -229,6 +243,27 @@ func (v *Volume) Mkdir(ctx context.Context, name string) error {
 			return err
 		}
 		return s.mkdir(at)
+	})
+}
+
+func (v *Volume) Readlink(ctx context.Context, name string) (target string, err error) {
+	err = v.use(ctx, func(s *session) error {
+		at, _, err := s.existing(name, false)
+		if err == nil {
+			target, err = s.readlink(at)
+		}
+		return err
+	})
+	return target, err
+}
+
+func (v *Volume) Symlink(ctx context.Context, target, name string) error {
+	return v.use(ctx, func(s *session) error {
+		at, err := s.vacant(name)
+		if err != nil {
+			return err
+		}
+		return s.symlink(target, at)
 	})
 }
 

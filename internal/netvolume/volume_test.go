@@ -142,10 +142,17 @@ func TestFilesAndFolders(t *testing.T) {
 			t.Errorf("replaced, it is %v, %v", fs.FormatFileInfo(info), err)
 		}
 
+		must(t, v.Replace(ctx, "private", volume.Content{Reader: strings.NewReader("p"), Mode: 0o400}, nil))
+		if info, err = os.Stat(filepath.Join(s.Folder, "private")); err != nil || info.Mode() != 0o400 {
+			t.Errorf("a new file is %v, %v", info, err)
+		}
+		fails(t, "replacing a read-only file", v.Replace(ctx, "private", strings.NewReader("q"), nil), fs.ErrPermission)
+		must(t, v.Remove(ctx, "private"))
+
 		_, err = v.Stat(ctx, "none/x")
 		fails(t, "stat", err, fs.ErrNotExist)
 		_, err = read(ctx, v, "a [1]", 0)
-		fails(t, "reading a folder", err, fs.ErrInvalid)
+		fails(t, "reading a folder", err, volume.ErrNotFile)
 		fails(t, "mkdir", v.Mkdir(ctx, "script"), fs.ErrExist)
 		fails(t, "rename", v.Rename(ctx, "script", "a [1]/empty"), fs.ErrExist)
 		fails(t, "removing the root", v.Remove(ctx, "."), fs.ErrPermission)

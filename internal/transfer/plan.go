@@ -49,6 +49,7 @@ type Step struct {
 type stamp struct {
 	exists   bool
 	kind     fs.FileMode
+	mode     fs.FileMode
 	size     int64
 	modified time.Time
 }
@@ -57,7 +58,7 @@ func stampOf(info fs.FileInfo) stamp {
 	if info == nil {
 		return stamp{}
 	}
-	return stamp{true, info.Mode().Type(), info.Size(), info.ModTime()}
+	return stamp{true, info.Mode().Type(), info.Mode().Perm(), info.Size(), info.ModTime()}
 }
 
 func (s stamp) isFile() bool   { return s.exists && s.kind == 0 }
