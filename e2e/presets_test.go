@@ -58,6 +58,17 @@ var everyCapability = []struct {
 	{"browser.evaluate", develop, args{"expression": "1"}},
 	{"browser.emulate", develop, args{"color_scheme": "dark"}},
 	{"accounts.list", browse, nil},
+	{"files.list", browse, nil},
+	{"files.mkdir", develop, args{"path": "GRANTED/a"}},
+	{"files.write", develop, args{"path": "GRANTED/a/b.txt", "content": "one"}},
+	{"files.edit", develop, args{"path": "GRANTED/a/b.txt", "old": "one", "new": "two"}},
+	{"files.read", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.stat", develop, args{"path": "GRANTED/a/b.txt"}},
+	{"files.search", develop, args{"path": "GRANTED", "text": "two"}},
+	{"files.move", develop, args{"path": "GRANTED/a/b.txt", "to": "GRANTED/c.txt"}},
+	{"files.delete", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.history", develop, args{"path": "GRANTED/c.txt"}},
+	{"files.restore", develop, args{"path": "GRANTED/c.txt"}},
 	{"picks.list", observe, nil},
 	{"worker.create", observe, args{"name": "w"}},
 	{"worker.list", observe, nil},
@@ -127,6 +138,9 @@ var everyCapability = []struct {
 	{"vault.import", person, args{"upload": "a"}},
 	{"vault.backup", person, args{"passphrase": "a"}},
 	{"vault.restore", person, args{"upload": "a", "passphrase": "a"}},
+	{"folder.list", person, nil},
+	{"folder.grant", person, args{"client": "observe", "path": "GRANTED"}},
+	{"folder.withdraw", person, args{"handle": "f1"}},
 	{"capability.list", person, nil},
 	{"usage.list", person, nil},
 	{"settings.get", person, nil},
@@ -151,6 +165,7 @@ func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 		t.Run(preset, func(t *testing.T) {
 			d := d.in(t)
 			s := d.agent(preset, "--preset", preset)
+			granted := grantForPresets(d, preset)
 			if preset == "observe" {
 				d.run("share", "Personal", preset)
 				s.do("tabs", args{"action": "select", "tab": d.run("tabs", "open", page).tab()})
@@ -160,7 +175,7 @@ func TestEveryCapabilityWithEveryPreset(t *testing.T) {
 			described := s.do("capability_find", nil).text
 			for _, c := range everyCapability {
 				tool := strings.ReplaceAll(c.path, ".", "_")
-				if grantee(rank) >= c.from {
+				if c.args = granted(c.args); grantee(rank) >= c.from {
 					s.do(tool, c.args)
 				} else if s.refused("denied", tool, c.args); s.lists(tool) {
 					t.Errorf("%s is denied, and listed", tool)
