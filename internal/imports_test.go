@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"internal/httpserver", "internal/deskserver"},
 	{"internal/mcpserver", "internal/remote"},
 	{"internal/browser", "internal/files", "internal/manage", "internal/panes", "internal/wire"},
+	{"internal/mounts", "internal/transfer"},
 	{"internal/vault"},
 	{"internal/vault/export"},
 	{"internal/browser/page", "internal/browser/companion"},

@@ -19,6 +19,7 @@ const (
 	LimitReached    Code = "limit_reached"
 	OpConflict      Code = "op_conflict"
 	FileChanged     Code = "file_changed"
+	Unreachable     Code = "unreachable"
 
 	StaleRef         Code = "stale_ref"
 	Covered          Code = "covered"

@@ -43,6 +43,7 @@ func Main(args []string) int {
 	group("What agents may do", connectCommand(), pairCommand(), revokeCommand(), clientsCommand(),
 		workspacesCommand(), shareCommand(), unshareCommand(), sitesCommand(), foldersCommand(), approvalsCommand())
 	group("Passwords", accountsCommand())
+	group("Remote folders", remotesCommand(), transfersCommand(), syncCommand())
 	group("What agents are doing", deskCommand(), tabsCommand(), logCommand(),
 		command("stop-all", "Stop all agents at once, until resume", func([]string) request { return request{path: "control.stop"} }),
 		command("resume", "Let stopped agents go on", func([]string) request { return request{path: "control.resume"} }))

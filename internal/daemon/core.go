@@ -92,10 +92,15 @@ func assemble(w wiring) (*core, error) {
 	}
 	panes.Declare(c.registry)
 	vault.Declare(c.registry, c.vault)
+	hangUp, err := w.addTransfers(c, db)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	c.close = sync.OnceValue(func() error {
 		landed := c.registry.Shut()
 		err := c.browser.Close()
 		landed()
+		hangUp()
 		return errors.Join(err, c.files.Close(), db.Close())
 	})
 	return c, nil

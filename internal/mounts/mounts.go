@@ -122,7 +122,7 @@ func (s *Service) mountLocked(f Folder) error {
 	}
 	old, v := s.mounted[f.Name], netvolume.New(server)
 	s.mounted[f.Name] = mounted{f, v}
-	s.Files.Mount(f.Name, f.URL, func(context.Context) (volume.Volume, error) { return shared{v}, nil })
+	s.Files.Mount(f.Name, f.Name, func(context.Context) (volume.Volume, error) { return shared{v}, nil })
 	if old.volume != nil {
 		old.volume.Close()
 	}

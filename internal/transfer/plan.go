@@ -158,6 +158,11 @@ func (p *planner) plan(ctx context.Context) error {
 		return invalid("the source is neither a file nor a folder").Then("choose another")
 	case to.exists && to.kind != from.kind:
 		return invalid("one side is a folder and the other is not").Then("give the destination's whole path, with the name that the copy is to have")
+	case !to.exists && p.to.Name != ".":
+		// A granted file has no folder that can be looked at.
+		if above, err := p.to.stamp(ctx, ".."); err == nil && !above.isFolder() {
+			return capability.Fail(capability.NotFound, "the destination is in a folder that does not exist").Then("make that first, with files.mkdir")
+		}
 	}
 	return p.visit(ctx, ".", from, to)
 }

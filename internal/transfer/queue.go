@@ -35,7 +35,7 @@ const (
 	Cancelled    State = "cancelled"
 )
 
-func (s State) ended() bool { return s == Done || s == Failed || s == Cancelled }
+func (s State) Ended() bool { return s == Done || s == Failed || s == Cancelled }
 
 // A Transfer is an entry of the queue.
 type Transfer struct {
@@ -58,13 +58,12 @@ type Transfer struct {
 type order struct {
 	owner capability.Caller
 	paths routeArgs
-	// keys and wheres are the places' own.
-	keys, wheres [2]string
-	steps        []Step
+	keys  [2]string
+	steps []Step
 }
 
-func orderOf(call *capability.Call, a routeArgs, p *planner) order {
-	return order{call.Caller, a, p.keys(), [2]string{p.from.Where, p.to.Where}, p.steps}
+func orderOf(call *capability.Call, p *planner) order {
+	return order{call.Caller, routeArgs{p.from.Path, p.to.Path}, p.keys(), p.steps}
 }
 
 func (r route) keys() [2]string { return [2]string{r.from.Key, r.to.Key} }
@@ -76,6 +75,11 @@ func (o *order) owned(by capability.Caller) bool {
 
 // reopen checks the caller's authority afresh, and that the paths lead where they did.
 func (s *Service) reopen(ctx context.Context, call *capability.Call, o order) (route, error) {
+	if call.Person { // the call's arguments are only an id
+		if err := call.WidenTo(fmt.Sprintf("Transfer %q to %q: %s", o.keys[0], o.keys[1], tally(o.steps))); err != nil {
+			return route{}, err
+		}
+	}
 	r, err := s.open(ctx, call, o.paths)
 	if err == nil && r.keys() != o.keys {
 		r.close()
@@ -144,7 +148,7 @@ func (s *Service) admitLocked(j *job) error {
 	}
 	open := 0
 	for _, other := range s.jobs {
-		if other.owned(j.owner) && !other.State.ended() {
+		if other.owned(j.owner) && !other.State.Ended() {
 			open++
 		}
 	}
@@ -231,7 +235,7 @@ func (s *Service) finish(j *job, entry journal.Entry, err error, cut bool, land 
 		close(j.ended)
 		kept := 0
 		for i, other := range slices.Backward(s.jobs) {
-			if other.owned(j.owner) && other.State.ended() {
+			if other.owned(j.owner) && other.State.Ended() {
 				if kept++; kept > mostEnded {
 					s.jobs = slices.Delete(s.jobs, i, i+1)
 					break

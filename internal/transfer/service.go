@@ -7,6 +7,7 @@ package transfer
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -22,8 +23,10 @@ import (
 type Place struct {
 	Volume volume.Volume
 	Name   string
-	// Key is the same for a place whoever names it. Where is the person's word for it.
-	Key, Where string
+	// Key is the same for a place whoever names it, and is the person's path for it.
+	Key string
+	// Path leads there by the grant's handle, so that whoever uses it stays inside the grant.
+	Path string
 	// At is where the caller's permissions are judged.
 	At capability.Place
 }
@@ -105,7 +108,7 @@ func (r route) close() {
 func permit(call *capability.Call, r route, steps []Step) error {
 	if !call.Person {
 		if err := call.RequireChange(access.FilesWrite, r.to.At, capability.Change{
-			What: "transfer " + r.from.Where + " to " + r.to.Where + ": " + tally(steps).String(),
+			What: fmt.Sprintf("transfer %q to %q: %s", r.from.Key, r.to.Key, tally(steps)),
 			Hash: digestOf(steps), Diff: func() string { return asDiff(r, steps) },
 		}); err != nil {
 			return err

@@ -20,7 +20,7 @@ type meter struct {
 	content io.Reader
 	read    int64
 	// tell and atEnd are optional. An error of atEnd takes the place of the end.
-	tell    func(read int64)
+	tell  func(read int64)
 	atEnd func() error
 }
 

@@ -76,7 +76,7 @@ func (s *Service) plan(ctx context.Context, call *capability.Call, a planArgs) (
 	if err := planner.plan(ctx); err != nil {
 		return capability.Reply{}, err
 	}
-	p := &plan{order: orderOf(call, a.routeArgs, planner), unchanged: planner.unchanged}
+	p := &plan{order: orderOf(call, planner), unchanged: planner.unchanged}
 	if err := s.planIDs.Ready(); err != nil {
 		return capability.Reply{}, err
 	}
@@ -103,40 +103,47 @@ func (p *plan) page(call *capability.Call, offset int) capability.Reply {
 	if page.Next > 0 {
 		reply.Notes = append(reply.Notes, fmt.Sprintf("more: sync.show plan=%s offset=%d", p.id, page.Next))
 	}
-	if !page.idle() && !call.Person {
+	if !page.Idle() && !call.Person {
 		reply.Notes = append(reply.Notes, "sync.run plan="+p.id+" does it")
 	}
 	reply.Data = page
 	return reply
 }
 
-// findPlan opens a plan's route, so that none is shown or run once its grant has gone.
-func (s *Service) findPlan(ctx context.Context, call *capability.Call, id string) (*plan, route, error) {
+func (s *Service) findPlan(call *capability.Call, id string) (*plan, error) {
 	s.mu.Lock()
-	plans := slices.Clone(s.plans)
-	s.mu.Unlock()
-	for _, p := range plans {
+	defer s.mu.Unlock()
+	for _, p := range s.plans {
 		if p.id == id && p.owned(call.Caller) {
-			r, err := s.reopen(ctx, call, p.order)
-			return p, r, err
+			return p, nil
 		}
 	}
-	return nil, route{}, errNoPlan
+	return nil, errNoPlan
 }
 
 var errNoPlan = capability.Fail(capability.NotFound, "you have no such plan waiting: one runs once, and the last %d are kept", mostPlans).Then("make a new one with sync.plan")
 
 func (s *Service) show(ctx context.Context, call *capability.Call, a showArgs) (capability.Reply, error) {
-	p, r, err := s.findPlan(ctx, call, a.Plan)
+	p, err := s.findPlan(call, a.Plan)
 	if err != nil {
 		return capability.Reply{}, err
 	}
-	r.close()
+	if !call.Person { // a client's grant may have gone
+		r, err := s.reopen(ctx, call, p.order)
+		if err != nil {
+			return capability.Reply{}, err
+		}
+		r.close()
+	}
 	return p.page(call, a.Offset), nil
 }
 
 func (s *Service) runPlan(ctx context.Context, call *capability.Call, a runArgs) (capability.Reply, error) {
-	p, r, err := s.findPlan(ctx, call, a.Plan)
+	p, err := s.findPlan(call, a.Plan)
+	if err != nil {
+		return capability.Reply{}, err
+	}
+	r, err := s.reopen(ctx, call, p.order)
 	if err != nil {
 		return capability.Reply{}, err
 	}

@@ -55,7 +55,7 @@ func (s *Service) addTransfers() {
 	}, s.retry)
 	capability.Add(s.door, capability.Spec{Path: "transfer.clear", For: capability.Person, Unrecorded: true, Summary: "Drop the transfers that have ended from the list."},
 		func(context.Context, *capability.Call, none) (capability.Reply, error) {
-			s.update(func() { s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.State.ended() }) })
+			s.update(func() { s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.State.Ended() }) })
 			return capability.Reply{Head: "the list has only transfers that are under way"}, nil
 		})
 	capability.AddStream(s.door, capability.Spec{Path: "transfer.watch", For: capability.Person, Summary: "Follow every transfer's progress."}, s.watch)
@@ -75,7 +75,7 @@ func (s *Service) start(ctx context.Context, call *capability.Call, a startArgs)
 		r.close()
 		return capability.Reply{}, err
 	}
-	return s.begin(call, r, &job{order: orderOf(call, a.routeArgs, p)})
+	return s.begin(call, r, &job{order: orderOf(call, p)})
 }
 
 func (s *Service) begin(call *capability.Call, r route, j *job) (capability.Reply, error) {
@@ -89,7 +89,7 @@ func (s *Service) begin(call *capability.Call, r route, j *job) (capability.Repl
 func (j *job) shown(call *capability.Call) Transfer {
 	t := j.Transfer
 	if call.Person {
-		t.From, t.To = j.wheres[0], j.wheres[1]
+		t.From, t.To = j.keys[0], j.keys[1]
 	}
 	return t
 }
@@ -99,7 +99,7 @@ func (s *Service) tell(call *capability.Call, j *job) capability.Reply {
 	defer s.mu.Unlock()
 	t := j.shown(call)
 	reply := capability.Reply{Head: t.line(), Data: t}
-	if !t.State.ended() && !call.Person {
+	if !t.State.Ended() && !call.Person {
 		reply.Notes = []string{"transfer.wait transfer=" + t.ID + " waits for it"}
 	} else if t.State == Failed {
 		reply.Untrusted = t.names()

@@ -29,7 +29,8 @@ func tally(steps []Step) (t Tally) {
 	return t
 }
 
-func (t Tally) idle() bool { return t == Tally{Skipped: t.Skipped} }
+// Idle reports whether nothing would change.
+func (t Tally) Idle() bool { return t == Tally{Skipped: t.Skipped} }
 
 func (t Tally) String() string {
 	var parts []string

@@ -2,11 +2,11 @@ package vault
 
 import (
 	"cmp"
-	"regexp"
 	"crypto/rand"
 	"encoding/base32"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 

@@ -1,0 +1,133 @@
+//go:build linux
+
+package e2e
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cohelm/cohelm/e2e/fileserver"
+)
+
+// addRemote adds an SFTP server's folder as web, by its key.
+func (d *desk) addRemote(web *fileserver.Server) {
+	d.t.Helper()
+	d.run("remotes", "add", "web", web.URL, "--key", web.KeyFile, "--fingerprint", web.Fingerprint)
+}
+
+func (d *desk) grantRemote(client, remote string) string {
+	d.t.Helper()
+	return d.run("folders", "grant", "--remote", client, remote).handle()
+}
+
+func TestRemoteFoldersBehindFiles(t *testing.T) {
+	for _, scheme := range []string{"sftp", "ftp", "ftpes", "ftps"} {
+		t.Run(scheme, func(t *testing.T) {
+			var web *fileserver.Server
+			if scheme == "sftp" {
+				web = fileserver.OpenSSH(t)
+			} else {
+				web = fileserver.ProFTPD(t, scheme)
+			}
+			there, d := folder{t, web.Folder}, newDesk(t, "").launchWithVault()
+			must(t, os.WriteFile(filepath.Join(web.Outside, "secret"), []byte("far away"), 0o644))
+			must(t, os.Symlink("../outside", there.at("out")))
+			web.Put("notes/a.txt", "one\r\ntwo\r\n")
+
+			add := []string{"remotes", "add", "web", web.URL, "--password", "--fingerprint", web.Fingerprint}
+			if scheme != "ftp" {
+				d.typed(1, fileserver.Password, add[:5]...).has("the server shows " + web.Fingerprint)
+			}
+			d.typed(1, "wrong", add...).has("signing in to the server failed")
+			d.run("accounts").has("No account")
+			if added := d.typed(0, fileserver.Password, add...); strings.Contains(added.text, "unencrypted") != (scheme == "ftp") {
+				t.Error("only plain FTP is to be warned of")
+			}
+			d.run("accounts").has(scheme + "://127.0.0.1:")
+
+			s := d.agent("ann", "--preset", "develop", "--allow", "files.write")
+			s.refused("denied", "files.list", args{"path": "web"})
+			h := d.grantRemote("ann", "web")
+			s.do("files.list", nil).has(h + " web")
+			s.do("files.read", args{"path": h + "/notes/a.txt"}).has("two")
+			s.refused("denied", "files.write", args{"path": h + "/b.txt", "content": "b"})
+			d.grantRemote("ann", "web:rw")
+			s.do("files.edit", args{"path": h + "/notes/a.txt", "old": "two", "new": "three"})
+			there.holds("notes/a.txt", "one\r\nthree\r\n")
+			s.do("files.search", args{"path": h, "text": "three"}).has("a.txt")
+			s.do("files.search", args{"path": h, "text": "far away"}).lacks("secret")
+			s.refused("denied", "files.read", args{"path": h + "/out/secret"})
+			s.refused("invalid_argument", "files.write", args{"path": h + "/x\r\nDELE notes", "content": "b"})
+
+			web.Drop()
+			s.do("files.move", args{"path": h + "/notes/a.txt", "to": h + "/new/b.txt"})
+			s.do("files.delete", args{"path": h + "/new/b.txt"})
+			there.lacks("new/b.txt")
+			d.run("stop")
+			d.launchWithVault()
+			s.do("files.restore", args{"path": h + "/new/b.txt"})
+			there.holds("new/b.txt", "one\r\nthree\r\n")
+
+			web.Down.Store(true)
+			web.Drop()
+			s.refused("unreachable", "files.list", args{"path": h})
+			web.Down.Store(false)
+			d.run("accounts", "lock")
+			s.refused("vault_locked", "files.list", args{"path": h})
+			d.run("remotes", "remove", "web")
+			s.refused("denied", "files.list", args{"path": h})
+			d.run("folders").has("Nothing is granted")
+
+			reply{t: t, text: s.said.String()}.lacks(fileserver.Password, fileserver.User, "127.0.0.1", web.Folder)
+			must(t, filepath.WalkDir(d.home, func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && entry.Type().IsRegular() && strings.Contains(textOf(t, name).text, fileserver.Password) {
+					t.Errorf("%s holds the password", name)
+				}
+				return err
+			}))
+		})
+	}
+}
+
+func TestAServerWhoseKeyChanges(t *testing.T) {
+	web, d := fileserver.OpenSSH(t), newDesk(t, "")
+	d.env = append(d.env, "SSH_AUTH_SOCK="+web.Agent())
+	d.launch("--headless", "--trust-cli")
+	d.fails("remotes", "add", "web", web.URL, "--fingerprint", "SHA256:other").has(web.Fingerprint, "no credential was sent")
+	d.fails("remotes", "add", "web", strings.Replace(web.URL, "@", ":hunter2@", 1)).has("must not hold a password").lacks("hunter2")
+	d.fails("remotes", "add", "a/b", web.URL, "--fingerprint", web.Fingerprint).has("a name is")
+	d.fails("remotes", "add", "web", web.URL+"/none", "--fingerprint", web.Fingerprint).has("cannot be opened")
+	d.run("remotes").has("No remote folder")
+	d.run("remotes", "add", "web", web.URL, "--fingerprint", web.Fingerprint)
+	d.fails("remotes", "add", "web", web.URL, "--fingerprint", web.Fingerprint).has("already")
+	d.run("remotes").has("web", "agent", web.Fingerprint)
+	s := d.agent("ann", "--preset", "develop")
+	h := d.grantRemote("ann", "web")
+	s.do("files.list", args{"path": h})
+
+	web.NewHostKey()
+	web.Own()
+	web.Drop()
+	s.refused("unreachable", "files.list", args{"path": h}).has("not the one that the person confirmed")
+	d.fails("remotes", "check", "web").has(web.Fingerprint)
+	d.fails("remotes", "trust", "web").has(web.Fingerprint, "--fingerprint")
+	d.run("remotes", "trust", "web", "--fingerprint", web.Fingerprint)
+	s.do("files.list", args{"path": h})
+
+	// An agent with a shell can type these too, so without a Desk to confirm them they do nothing.
+	d.run("stop")
+	d.launch("--headless")
+	here := newFolder(t, "a.txt", "a")
+	for _, command := range [][]string{
+		{"remotes", "add", "other", web.URL, "--fingerprint", web.Fingerprint},
+		{"remotes", "trust", "web", "--fingerprint", web.Fingerprint},
+		{"transfers", "start", here.at("a.txt"), "web/a.txt"},
+		{"sync", "web", here.dir},
+	} {
+		d.fails(command...).has("--trust-cli")
+	}
+	d.run("remotes", "remove", "web")
+}
