@@ -18,3 +18,5 @@ func memory(int) (own, all float64, err error) { return 0, 0, errNeedsLinux }
 func processorShare(context.Context, int, time.Duration) (own, all float64, err error) {
 	return 0, 0, errNeedsLinux
 }
+
+func measureTransfer(context.Context, trial) (figures, error) { return nil, errNeedsLinux }

@@ -93,6 +93,11 @@ var rows = []row{
 		{"What `cohelm call` adds to the isolated step", millis, 25},
 	}},
 	{name: "workers", runs: 5, daemon: true, served: measureWorkers, metrics: workerMetrics()},
+	{name: "transfer", runs: 1, daemon: true, served: measureTransfer, metrics: []metric{
+		{"Added memory at its peak: 1 GB up to OpenSSH", megabytes, 50},
+		{"The same, down from OpenSSH", megabytes, 50},
+		{"The same, between two local folders", megabytes, 50},
+	}},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},
 	}},

@@ -48,7 +48,7 @@ func (d *desk) underWay() {
 			Done  int64 `json:"bytes_done"`
 		}
 		d.decode(&all, "transfers")
-		return all[0].State == "running" && all[0].Done > 0
+		return all[0].State == "running" && all[0].Done > 1<<20
 	})
 }
 
@@ -109,7 +109,6 @@ func TestATransferIsCancelledCutOffAndRetried(t *testing.T) {
 	h := d.grantRemote("ann", "web:rw")
 	begun := s.do("transfer.start", args{"from": here.at("all"), "to": h})
 	id := args{"transfer": begun.transfer()}
-	eventually(t, "it is at the large file", func() bool { return strings.Contains(s.do("transfer.list", nil).text, `at "big"`) })
 	d.underWay()
 	s.do("transfer.cancel", id).has("cancelled", "1 of 2 steps")
 	there.lists("a")
@@ -211,7 +210,7 @@ func TestSyncRunsOnlyItsPlan(t *testing.T) {
 	// An edit there that keeps the size is found only by reading.
 	web.Put("same", "SAME")
 	must(t, os.Chtimes(here.at("same"), time.Time{}, time.Now().Add(-time.Hour)))
-	d.run("sync", here.dir, "web").has("nothing to do").lacks("sync run")
+	d.run("sync", here.dir, "web").has("5 unchanged").lacks("sync run")
 	mine := d.run("sync", here.dir, "web", "--thorough").has(`replace "same"`, "nothing was changed").plan()
 	there.holds("same", "SAME")
 	d.run("sync", "run", mine).has("done")

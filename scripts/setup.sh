@@ -11,7 +11,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 case ${1-} in
 demo) needs='browser fonts' ;;
 test) needs='browser fonts cc xvfb dbus prlimit python-docs php dokuwiki node ssh' ;;
-bench) needs='browser fonts xvfb node python-docs' ;;
+bench) needs='browser fonts xvfb node python-docs ssh' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
 esac
@@ -143,18 +143,24 @@ npm_install() {
 	fi
 }
 
+# unpack_servers fetches the SFTP and FTP servers, without installing them.
+unpack_servers() {
+	[ -d bin/servers ] && return
+	if [ $manager != apt-get ]; then
+		say "Only Debian's OpenSSH and ProFTPD are known to serve: what uses a remote folder will fail."
+	elif ! scripts/unpack-servers.sh >&2; then
+		[ "$(id -u)" = 0 ] || die "Could not fetch the file servers. Run sudo apt-get update, then make $target again."
+		apt-get update >&2
+		scripts/unpack-servers.sh >&2
+	fi
+}
+
 case $target in
 lint | generate) npm_install web ;;
 test)
 	npm_install e2e/hosts
 	npm_install web # for axe-core
-	if [ ! -d bin/servers ]; then
-		if [ $manager != apt-get ]; then
-			say "Only Debian's OpenSSH and ProFTPD are known to serve: the tests of remote folders will fail."
-		elif ! scripts/unpack-servers.sh >&2; then
-			[ "$(id -u)" = 0 ] || die "Could not fetch the test servers. Run sudo apt-get update, then make test again."
-			apt-get update >&2 && scripts/unpack-servers.sh >&2
-		fi
-	fi
+	unpack_servers
 	;;
+bench) unpack_servers ;;
 esac

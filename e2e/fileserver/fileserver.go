@@ -12,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"testing"
 )
 
 // The one user of every server.
@@ -22,6 +21,18 @@ const (
 	// passwordHash is what openssl passwd -6 makes of it.
 	passwordHash = "$6$cohelm$y.kCTQHAFnxYuccxade3MPvmpgA3BOhm5up5NjyKOwImES1k7NcOwCi5i2mEZR1Y1TymB9xPCGT6bSCTsI.Uj/"
 )
+
+// T is a test, or the benchmark in a test's place.
+type T interface {
+	Helper()
+	Cleanup(func())
+	TempDir() string
+	Failed() bool
+	Logf(format string, args ...any)
+	Error(args ...any)
+	// Fatal does not return.
+	Fatal(args ...any)
+}
 
 // nobody is who the servers run as when the tests run as root.
 const nobody = 65534
@@ -35,7 +46,7 @@ type Server struct {
 	// Down has new connections closed at once.
 	Down atomic.Bool
 
-	t                 *testing.T
+	t                 T
 	scratch, programs string
 	uid, gid          int
 	listener          net.Listener
@@ -44,20 +55,20 @@ type Server struct {
 	running map[*exec.Cmd]*net.TCPConn
 }
 
-func must(t *testing.T, err error) {
+func must(t T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func prepare(t *testing.T) *Server {
+func prepare(t T) *Server {
 	t.Helper()
 	_, source, _, _ := runtime.Caller(0)
 	s := &Server{t: t, uid: os.Getuid(), gid: os.Getgid(), running: map[*exec.Cmd]*net.TCPConn{}}
 	s.programs = filepath.Join(filepath.Dir(source), "..", "..", "bin", "servers")
 	if _, err := os.Stat(s.programs); err != nil {
-		t.Fatalf("%v; scripts/setup.sh test unpacks the servers", err)
+		t.Fatal(err, "; scripts/unpack-servers.sh fetches the servers")
 	}
 	var err error
 	s.scratch, err = os.MkdirTemp("", "fileserver") // t.TempDir's parent is closed to others
@@ -82,7 +93,7 @@ func (s *Server) run(program string, args ...string) string {
 	s.t.Helper()
 	out, err := exec.Command(program, args...).CombinedOutput()
 	if err != nil {
-		s.t.Fatalf("%s: %v\n%s", program, err, out)
+		s.t.Fatal(program, ": ", err, "\n", string(out))
 	}
 	return string(out)
 }

@@ -9,11 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"testing"
 )
 
 // OpenSSH starts sshd. Its user exists only for it, through nss_wrapper.
-func OpenSSH(t *testing.T) *Server {
+func OpenSSH(t T) *Server {
 	t.Helper()
 	s := prepare(t)
 	s.NewHostKey()

@@ -9,14 +9,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"testing"
 )
 
 // WithoutMLST is the directive that leaves a client only LIST, as vsftpd does.
 const WithoutMLST = "FactsAdvertise off"
 
 // ProFTPD starts proftpd for the scheme ftp, ftpes or ftps. With TLS it demands it, and has signed its own certificate.
-func ProFTPD(t *testing.T, scheme string, directives ...string) *Server {
+func ProFTPD(t T, scheme string, directives ...string) *Server {
 	t.Helper()
 	s := prepare(t)
 	user, group := s.account()

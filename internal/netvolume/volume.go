@@ -1,6 +1,7 @@
 package netvolume
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -158,13 +159,17 @@ func (r *reader) Close() error {
 
 // source remembers why content could not be read, which the libraries do not tell from their own failures.
 type source struct {
-	io.Reader
-	mu     sync.Mutex // guards failed: the SFTP client reads in a goroutine that can outlast it
-	failed error
+	ctx     context.Context
+	content io.Reader
+	mu      sync.Mutex // guards failed: the SFTP client reads in a goroutine that can outlast it
+	failed  error
 }
 
 func (s *source) Read(p []byte) (int, error) {
-	n, err := s.Reader.Read(p)
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := s.content.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -186,8 +191,12 @@ func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, ch
 			v.discard(ctx, temporary)
 		}
 	}()
-	from := &source{Reader: content}
-	err = v.use(ctx, func(s *session) (err error) {
+	// The content's end is the better way to stop: after a cut, the server may yet make the file that is being cleared up.
+	from := &source{ctx: ctx, content: content}
+	patient, cut := context.WithCancel(context.WithoutCancel(ctx))
+	defer cut()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cut) })()
+	err = v.use(patient, func(s *session) (err error) {
 		var exists bool
 		if at, exists, err = s.writable(name); err != nil {
 			return err
@@ -201,7 +210,7 @@ func (v *Volume) Replace(ctx context.Context, name string, content io.Reader, ch
 		temporary = path.Join(path.Dir(at), ".cohelm-"+rand.Text()[:12]+".part")
 		return s.create(temporary, given.Mode.Perm(), from)
 	})
-	if failed := from.failure(); failed != nil {
+	if failed := cmp.Or(ctx.Err(), from.failure()); failed != nil {
 		return failed
 	}
 	if err == nil && check != nil {

@@ -55,7 +55,7 @@ func open(t *testing.T, server netvolume.Server) *netvolume.Volume {
 
 func onEveryServer(t *testing.T, test func(*testing.T, *fileserver.Server, *netvolume.Volume)) {
 	for name, start := range map[string]func(*testing.T) *fileserver.Server{
-		"sftp":  fileserver.OpenSSH,
+		"sftp":  func(t *testing.T) *fileserver.Server { return fileserver.OpenSSH(t) },
 		"ftp":   func(t *testing.T) *fileserver.Server { return fileserver.ProFTPD(t, "ftp") },
 		"list":  func(t *testing.T) *fileserver.Server { return fileserver.ProFTPD(t, "ftp", fileserver.WithoutMLST) },
 		"ftpes": func(t *testing.T) *fileserver.Server { return fileserver.ProFTPD(t, "ftpes") },

@@ -12,6 +12,7 @@ export type PlainPane =
   | 'clients'
   | 'sites'
   | 'capabilities'
+  | 'transfers'
   | 'usage'
   | 'diagnostics'
   | 'settings';

@@ -14,6 +14,7 @@ import { Sites } from '../panes/Sites.tsx';
 import { Timeline } from '../panes/Timeline.tsx';
 import { Usage } from '../panes/Usage.tsx';
 import { Workspaces } from '../panes/Workspaces.tsx';
+import { Transfers } from '../remotes/Transfers.tsx';
 import { tabs } from '../state/feeds.ts';
 import { findTab, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
@@ -37,6 +38,7 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   clients: { view: Clients, icon: icons.Bot, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
   capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },
+  transfers: { view: Transfers, icon: icons.ArrowLeftRight, zone: 'centre' },
   usage: { view: Usage, icon: icons.ChartColumn, zone: 'centre' },
   diagnostics: { view: Diagnostics, icon: icons.Activity, zone: 'centre' },
   settings: { view: Settings, icon: icons.Settings, zone: 'centre' },

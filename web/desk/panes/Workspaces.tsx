@@ -12,7 +12,7 @@ import { ChevronDown, ChevronRight, Ellipsis, Lock, Plus, X } from '../vendor/ic
 import { TabButton } from './TabButton.tsx';
 import { nameWorkspace, workspaceChoices } from './WorkspaceForms.tsx';
 
-const places = ['clients', 'sites', 'usage', 'capabilities', 'diagnostics', 'settings'] as const;
+const places = ['clients', 'sites', 'transfers', 'usage', 'capabilities', 'diagnostics', 'settings'] as const;
 
 function TabItem({ tab }: { tab: Tab }) {
   return (

@@ -1,0 +1,75 @@
+//go:build linux
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/cohelm/cohelm/e2e/fileserver"
+)
+
+func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
+	const markup = "<img src=x onerror=alert(1)>"
+	web, d := fileserver.OpenSSH(t), newDesk(t, "").launchWithVault()
+	here, there := newFolder(t, "site/index.html", "home", "site/css/main.css", "css"), folder{t, web.Folder}
+	web.Put(markup, "old")
+	u := useDesk(t, d)
+	u.choose("Transfers")
+	u.sees("Nothing is being copied", "No remote folder yet")
+	u.audit("the empty transfers")
+
+	u.choose("Add a remote folder")
+	u.set("Name", "web")
+	u.set("Server address", web.URL)
+	u.set("Sign in with", "Password")
+	u.set("Password", "wrong")
+	u.audit("the remote folder's form")
+	u.choose("Connect")
+	u.sees("Is this the right server?", web.Fingerprint)
+	u.audit("the fingerprint")
+	u.choose("It matches")
+	u.sees("signing in to the server failed")
+	u.choose("Back")
+	u.set("Password", fileserver.Password)
+	u.choose("Connect", "It matches", "Test web")
+	u.sees("It answers.")
+
+	u.choose("Sync…")
+	u.set("From", here.at("site"))
+	u.set("To", "web")
+	u.choose("Delete what only the destination has", "Show the plan")
+	u.sees("New: 2 · replaced: 0 · deleted: 1", markup, "css/main.css")
+	u.audit("the plan")
+	there.lists(markup)
+	u.choose("Run this plan")
+	u.sees("Done")
+	there.lists("css index.html")
+
+	here.endless("film.mov")
+	s := d.agent("ann", here.writer()...)
+	begun := s.do("transfer.start", args{"from": here.at("film.mov"), "to": d.grantRemote("ann", "web:rw") + "/film.mov"})
+	u.until(`document.querySelector('progress')?.value > 1e6`)
+	u.sees("Copying", "of 68.7 GB", "web/film.mov")
+	u.audit("a transfer under way")
+	u.choose("Cancel " + begun.transfer())
+	s.ends(begun).has("cancelled")
+
+	web.NewHostKey()
+	web.Own()
+	web.Drop()
+	u.choose("Retry " + begun.transfer())
+	u.sees("Failed", "not the one that the person confirmed")
+	u.choose("Test web")
+	u.sees("Someone may be posing as it", web.Fingerprint)
+	u.audit("a changed key")
+	u.choose("It matches", "Clear ended", "Copy…")
+	u.set("From", "web/index.html")
+	u.set("To", here.at("back.html"))
+	u.choose("Start copying")
+	u.sees("Done")
+	here.holds("back.html", "home")
+
+	u.choose("Remove web", "Remove")
+	u.sees("No remote folder yet")
+	d.run("folders").lacks("web")
+}

@@ -1,0 +1,103 @@
+import { useSignal } from '@preact/signals';
+import { call } from '../link/socket.ts';
+import { act } from '../state/toasts.ts';
+import { number, t } from '../text/text.ts';
+import { Scroll } from '../ui/parts.tsx';
+import { Field, Option, Stage } from './fields.tsx';
+import { type Plan, remotes, size } from './state.ts';
+
+function useRoute() {
+  const [from, to] = [useSignal(''), useSignal('')];
+  const example = `${remotes.value?.[0]?.name ?? 'web'}/site`;
+  const fields = (
+    <>
+      <Field label={t('transfers.from')} of={from} example="/home/ann/site" />
+      <Field label={t('transfers.to')} of={to} example={example} hint={t('transfers.places')} />
+    </>
+  );
+  return [{ from: from.value.trim(), to: to.value.trim() }, fields] as const;
+}
+
+export function Copy() {
+  const [route, fields] = useRoute();
+  const overwrite = useSignal(false);
+  const run = () => call('transfer.start', { ...route, overwrite: overwrite.value });
+  return (
+    <Stage title={t('transfers.copy.title')} verb={t('transfers.start')} run={run}>
+      {fields}
+      <Option label={t('transfers.overwrite')} of={overwrite} />
+    </Stage>
+  );
+}
+
+function Steps({ plan, more }: { plan: Plan; more: () => void }) {
+  return (
+    <div class="plan">
+      <Scroll label={t('sync.plan')}>
+        <ul>
+          {plan.steps.map(({ action, name }) => (
+            <li key={name} class={`line ${action}`}>
+              <span>{t(`sync.${action}`)}</span>
+              <code class="grow">{name}</code>
+            </li>
+          ))}
+        </ul>
+        {plan.next && (
+          <button type="button" class="link" onClick={more}>
+            {t('sync.more')}
+          </button>
+        )}
+      </Scroll>
+    </div>
+  );
+}
+
+export function Sync() {
+  const [route, fields] = useRoute();
+  const [prune, thorough] = [useSignal(false), useSignal(false)];
+  const made = useSignal<Plan | undefined>(undefined);
+  const plan = made.value;
+  if (!plan) {
+    const show = async () => {
+      const result = await call<Plan>('sync.plan', { ...route, delete: prune.value, thorough: thorough.value });
+      if (!result.ok) return result;
+      made.value = result.data;
+      return undefined;
+    };
+    return (
+      <Stage title={t('sync.title')} verb={t('sync.show')} run={show}>
+        {fields}
+        <Option label={t('sync.prune')} of={prune} />
+        <Option label={t('sync.thorough')} of={thorough} />
+      </Stage>
+    );
+  }
+  const more = async () => {
+    const { data } = await act<Plan>('sync.show', { plan: plan.id, offset: plan.next });
+    if (data && made.value === plan) made.value = { ...data, steps: [...plan.steps, ...data.steps] };
+  };
+  const back = () => {
+    made.value = undefined;
+  };
+  const idle = plan.folders + plan.new + plan.replaced + plan.deleted === 0;
+  const run = () => call('sync.run', { plan: plan.id });
+  return (
+    <Stage title={t('sync.plan')} verb={idle ? undefined : t('sync.run')} run={run} back={back}>
+      <p class="muted">
+        {route.from} → {route.to}
+      </p>
+      <p>
+        {idle
+          ? t('sync.idle')
+          : t('sync.tally', {
+              new: number(plan.new),
+              replaced: number(plan.replaced),
+              deleted: number(plan.deleted),
+              unchanged: number(plan.unchanged),
+              bytes: size(plan.bytes),
+            })}
+      </p>
+      {plan.steps.length > 0 && <Steps plan={plan} more={more} />}
+    </Stage>
+  );
+}
