@@ -1,6 +1,7 @@
 // What the forms of remote folders and transfers are made of.
 import { type Signal, useSignal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
+import { useId } from 'preact/hooks';
 import type { Result } from '../link/types.ts';
 import { inWords } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
@@ -17,23 +18,25 @@ interface FieldProps {
 }
 
 export function Field({ label, of, example, hint, secret, optional }: FieldProps) {
+  const id = useId();
   return (
-    <label class="remote-field">
-      {label}
+    <div class="remote-field">
+      <label for={id}>{label}</label>
       <input
+        id={id}
         {...(secret ? { type: 'password' } : { type: 'text' })}
         required={!optional}
         autocomplete="off"
         spellcheck={false}
-        aria-label={label}
+        aria-describedby={hint && `${id}-hint`}
         placeholder={example}
         value={of.value}
         onInput={(event) => {
           of.value = event.currentTarget.value;
         }}
       />
-      {hint && <span class="muted small">{hint}</span>}
-    </label>
+      {hint && <span id={`${id}-hint`} class="muted small">{hint}</span>}
+    </div>
   );
 }
 
