@@ -98,6 +98,7 @@ var rows = []row{
 		{"The same, down from OpenSSH", megabytes, 50},
 		{"The same, between two local folders", megabytes, 50},
 	}},
+	{name: "folder", runs: 3, daemon: true, served: measureFolders, metrics: folderMetrics()},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},
 	}},

@@ -35,7 +35,11 @@ export function Field({ label, of, example, hint, secret, optional }: FieldProps
           of.value = event.currentTarget.value;
         }}
       />
-      {hint && <span id={`${id}-hint`} class="muted small">{hint}</span>}
+      {hint && (
+        <span id={`${id}-hint`} class="muted small">
+          {hint}
+        </span>
+      )}
     </div>
   );
 }
