@@ -1,7 +1,6 @@
 // What the forms of remote folders and transfers are made of.
 import { type Signal, useSignal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
-import { useId } from 'preact/hooks';
 import type { Result } from '../link/types.ts';
 import { inWords } from '../state/toasts.ts';
 import { t } from '../text/text.ts';
@@ -18,28 +17,24 @@ interface FieldProps {
 }
 
 export function Field({ label, of, example, hint, secret, optional }: FieldProps) {
-  const id = useId();
   return (
     <div class="remote-field">
-      <label for={id}>{label}</label>
-      <input
-        id={id}
-        {...(secret ? { type: 'password' } : { type: 'text' })}
-        required={!optional}
-        autocomplete="off"
-        spellcheck={false}
-        aria-describedby={hint && `${id}-hint`}
-        placeholder={example}
-        value={of.value}
-        onInput={(event) => {
-          of.value = event.currentTarget.value;
-        }}
-      />
-      {hint && (
-        <span id={`${id}-hint`} class="muted small">
-          {hint}
-        </span>
-      )}
+      <label class="remote-field">
+        {label}
+        <input
+          {...(secret ? { type: 'password' } : { type: 'text' })}
+          required={!optional}
+          autocomplete="off"
+          spellcheck={false}
+          aria-description={hint}
+          placeholder={example}
+          value={of.value}
+          onInput={(event) => {
+            of.value = event.currentTarget.value;
+          }}
+        />
+      </label>
+      {hint && <span class="muted small">{hint}</span>}
     </div>
   );
 }

@@ -144,7 +144,7 @@ const zh: typeof en = {
   'remotes.key': '密钥文件',
   'remotes.key.path': '私钥路径',
   'remotes.password': '密码',
-  'remotes.password.hint': '密码保存在保险库中。留空则使用已为此服务器和用户保存的密码。',
+  'remotes.password.hint': '密码保存在密码库中。留空则使用已为此服务器和用户保存的密码。',
   'remotes.password.change': '更改密码',
   'remotes.anonymous': '匿名',
   'remotes.connect': '连接',
