@@ -47,7 +47,7 @@ func dialSSH(w wire, server Server) (client *ssh.Client, local bool, err error) 
 	case c.unavailable != nil:
 		return nil, false, refused{c.unavailable}
 	case c.offered && !network && !errors.Is(err, io.EOF):
-		return nil, false, refused{fmt.Errorf("%w: %w", volume.ErrSignIn, err)}
+		return nil, false, refused{fmt.Errorf("%w: it refused the user, or the password or key", volume.ErrSignIn)}
 	}
 	return nil, false, err
 }
