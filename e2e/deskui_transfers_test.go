@@ -51,7 +51,8 @@ func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
 	u.until(`document.querySelector('progress')?.value > 1e6`)
 	u.sees("Copying", "of 68.7 GB", "web/film.mov")
 	u.audit("a transfer under way")
-	u.choose("Cancel")
+	u.holds(field("Cancel "+begun.transfer()) + ".focus()") // a ref would go stale as its row counts on
+	u.press("Enter")
 	s.ends(begun).has("cancelled")
 
 	web.NewHostKey()
