@@ -9,7 +9,7 @@ import (
 )
 
 func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
-	const markup = "<img src=x onerror=alert(1)>"
+	const markup, noDialog = "<img src=x onerror=alert(1)>", "!document.querySelector('dialog')"
 	web, d := fileserver.OpenSSH(t), newDesk(t, "").launchWithVault()
 	here, there := newFolder(t, "site/index.html", "home", "site/css/main.css", "css"), folder{t, web.Folder}
 	web.Put(markup, "old")
@@ -31,7 +31,9 @@ func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
 	u.sees("Signing in to the server failed")
 	u.choose("Back")
 	u.set("Password", fileserver.Password)
-	u.choose("Connect", "It matches", "Test")
+	u.choose("Connect", "It matches")
+	u.until(noDialog)
+	u.choose("Test")
 	u.sees("It answers.")
 
 	u.choose("Sync…")
@@ -63,10 +65,13 @@ func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
 	u.choose("Test")
 	u.sees("Someone may be posing as it", web.Fingerprint)
 	u.audit("a changed key")
-	u.choose("It matches", "Clear ended", "Copy…")
+	u.choose("It matches")
+	u.until(noDialog)
+	u.choose("Clear ended", "Copy…")
 	u.set("From", "web/index.html")
 	u.set("To", here.at("back.html"))
 	u.choose("Start copying")
+	u.until(noDialog)
 	u.sees("Done")
 	here.holds("back.html", "home")
 

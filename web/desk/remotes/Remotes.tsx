@@ -23,7 +23,7 @@ function Line({ remote }: { remote: Remote }) {
     modal.value = <NewPassword name={name} />;
   };
   const remove = () =>
-    confirmLoss(t('remotes.remove', { name }), t('remotes.remove.loss', { name }), t('remotes.remove', { name }), () =>
+    confirmLoss(t('remotes.remove.title'), t('remotes.remove.loss', { name }), t('remotes.remove', { name }), () =>
       call('remote.remove', { name }),
     );
   return (

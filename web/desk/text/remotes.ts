@@ -69,6 +69,7 @@ const en = {
   'remotes.check': 'Test',
   'remotes.check.named': 'Test {name}',
   'remotes.answers': 'It answers.',
+  'remotes.remove.title': 'Remove a remote folder',
   'remotes.remove': 'Remove {name}',
   'remotes.remove.loss': 'Every agent loses {name}, and its transfers stop. The files on the server stay.',
   'will.remote.add': 'add a remote folder',
@@ -158,6 +159,7 @@ const zh: typeof en = {
   'remotes.check': '测试',
   'remotes.check.named': '测试 {name}',
   'remotes.answers': '连接正常。',
+  'remotes.remove.title': '移除远程文件夹',
   'remotes.remove': '移除 {name}',
   'remotes.remove.loss': '所有智能体都将失去 {name}，其传输会停止。服务器上的文件会保留。',
   'will.remote.add': '添加远程文件夹',
@@ -249,6 +251,7 @@ const ko: typeof en = {
   'remotes.check': '테스트',
   'remotes.check.named': '{name} 테스트',
   'remotes.answers': '정상적으로 응답합니다.',
+  'remotes.remove.title': '원격 폴더 제거',
   'remotes.remove': '{name} 제거',
   'remotes.remove.loss':
     '모든 에이전트가 {name}에 접근할 수 없게 되고 전송이 중단됩니다. 서버의 파일은 그대로 남습니다.',
