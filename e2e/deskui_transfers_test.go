@@ -49,7 +49,7 @@ func TestDeskUIAddsARemoteFolderAndTransfers(t *testing.T) {
 
 	here.endless("film.mov")
 	s := d.agent("ann", here.writer()...)
-	begun := s.do("transfer.start", args{"from": here.at("film.mov"), "to": d.grantRemote("ann", "web:rw") + "/film.mov"})
+	begun := s.do("transfer.start", args{"from": here.at("film.mov"), "to": d.grantRemote("web:rw") + "/film.mov"})
 	u.until(`document.querySelector('progress')?.value > 1e6`)
 	u.sees("Copying", "of 68.7 GB", "web/film.mov")
 	u.audit("a transfer under way")

@@ -18,9 +18,10 @@ func (d *desk) addRemote(web *fileserver.Server) {
 	d.run("remotes", "add", "web", web.URL, "--key", web.KeyFile, "--fingerprint", web.Fingerprint)
 }
 
-func (d *desk) grantRemote(client, remote string) string {
+// grantRemote grants ann a remote folder, and returns her handle.
+func (d *desk) grantRemote(remote string) string {
 	d.t.Helper()
-	return d.run("folders", "grant", "--remote", client, remote).handle()
+	return d.run("folders", "grant", "--remote", "ann", remote).handle()
 }
 
 func TestRemoteFoldersBehindFiles(t *testing.T) {
@@ -50,11 +51,11 @@ func TestRemoteFoldersBehindFiles(t *testing.T) {
 
 			s := d.agent("ann", "--preset", "develop", "--allow", "files.write")
 			s.refused("denied", "files.list", args{"path": "web"})
-			h := d.grantRemote("ann", "web")
+			h := d.grantRemote("web")
 			s.do("files.list", nil).has(h + " web")
 			s.do("files.read", args{"path": h + "/notes/a.txt"}).has("two")
 			s.refused("denied", "files.write", args{"path": h + "/b.txt", "content": "b"})
-			d.grantRemote("ann", "web:rw")
+			d.grantRemote("web:rw")
 			s.do("files.edit", args{"path": h + "/notes/a.txt", "old": "two", "new": "three"})
 			there.holds("notes/a.txt", "one\r\nthree\r\n")
 			s.do("files.search", args{"path": h, "text": "three"}).has("a.txt")
@@ -92,6 +93,19 @@ func TestRemoteFoldersBehindFiles(t *testing.T) {
 	}
 }
 
+func TestACertificateThatTheSystemTrusts(t *testing.T) {
+	web, d := fileserver.ProFTPD(t, "ftpes"), newDesk(t, "")
+	d.env = append(d.env, "SSL_CERT_FILE="+web.Certificate)
+	d.launchWithVault()
+	d.typed(1, fileserver.Password, "remotes", "add", "web", strings.Replace(web.URL, "127.0.0.1", "localhost", 1), "--password").has("the server shows")
+	d.typed(0, fileserver.Password, "remotes", "add", "web", web.URL, "--password")
+	d.run("remotes", "add", "again", web.URL, "--saved-password")
+	d.fails("remotes", "add", "other", strings.Replace(web.URL, fileserver.User, "other", 1), "--saved-password").has("the vault has no password")
+	d.typed(1, "wrong", "remotes", "password", "web").has("refused")
+	d.run("remotes", "check", "web")
+	d.typed(0, fileserver.Password, "remotes", "password", "web")
+}
+
 func TestAServerWhoseKeyChanges(t *testing.T) {
 	web, d := fileserver.OpenSSH(t), newDesk(t, "")
 	d.env = append(d.env, "SSH_AUTH_SOCK="+web.Agent())
@@ -105,7 +119,7 @@ func TestAServerWhoseKeyChanges(t *testing.T) {
 	d.fails("remotes", "add", "web", web.URL, "--fingerprint", web.Fingerprint).has("already")
 	d.run("remotes").has("web", "agent", web.Fingerprint)
 	s := d.agent("ann", "--preset", "develop")
-	h := d.grantRemote("ann", "web")
+	h := d.grantRemote("web")
 	s.do("files.list", args{"path": h})
 
 	web.NewHostKey()

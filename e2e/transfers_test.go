@@ -60,7 +60,7 @@ func TestTransfersBetweenAnyTwoPlaces(t *testing.T) {
 	d.addRemote(web)
 	d.typed(0, fileserver.Password, "remotes", "add", "old", ftp.URL, "--password", "--fingerprint", ftp.Fingerprint)
 	s, other := d.agent("ann", here.writer()...), d.agent("bob", here.writer()...)
-	a, b := d.grantRemote("ann", "web:rw"), d.grantRemote("ann", "old:rw")
+	a, b := d.grantRemote("web:rw"), d.grantRemote("old:rw")
 
 	up := s.do("transfer.start", args{"from": here.at("site"), "to": a + "/site"})
 	s.ends(up).has("done", "1048580 of 1048580 bytes", "1 skipped")
@@ -106,7 +106,7 @@ func TestATransferIsCancelledCutOffAndRetried(t *testing.T) {
 	here.endless("all/big")
 	d.addRemote(web)
 	s := d.agent("ann", here.writer()...)
-	h := d.grantRemote("ann", "web:rw")
+	h := d.grantRemote("web:rw")
 	begun := s.do("transfer.start", args{"from": here.at("all"), "to": h})
 	id := args{"transfer": begun.transfer()}
 	d.underWay()
@@ -141,7 +141,7 @@ func TestATransferIsCancelledCutOffAndRetried(t *testing.T) {
 	d.run("log").has("transfer.end")
 
 	// Three run, and the rest wait for their turn.
-	h = d.grantRemote("ann", "web:rw")
+	h = d.grantRemote("web:rw")
 	for _, name := range []string{"b", "c", "d"} {
 		s.do("transfer.start", args{"from": here.at("all/big"), "to": h + "/" + name})
 		d.underWay()
@@ -161,7 +161,7 @@ func TestATransferOutlastsADrop(t *testing.T) {
 	must(t, os.Truncate(web.Folder+"/big", 128<<20))
 	d.addRemote(web)
 	s := d.agent("ann", here.writer()...)
-	begun := s.do("transfer.start", args{"from": d.grantRemote("ann", "web") + "/big", "to": here.at("big")})
+	begun := s.do("transfer.start", args{"from": d.grantRemote("web") + "/big", "to": here.at("big")})
 	eventually(t, "the copy has begun", func() bool { entries, _ := os.ReadDir(here.dir); return len(entries) > 0 })
 	web.Drop()
 	s.ends(begun).has("done", "134217728 of 134217728")
@@ -177,7 +177,7 @@ func TestSyncRunsOnlyItsPlan(t *testing.T) {
 	web.Put("same", "same")
 	d.addRemote(web)
 	s := d.agent("ann", "--preset", "develop", "--allow-folder", here.dir)
-	route := args{"from": here.dir, "to": d.grantRemote("ann", "web:rw")}
+	route := args{"from": here.dir, "to": d.grantRemote("web:rw")}
 	s.do("sync.plan", route).lacks("delete")
 	route["delete"] = true
 	plan := s.do("sync.plan", route).has(`skip "clash"`, `replace "edited"`, `delete "gone/extra"`, `delete "gone"`, `mkdir "sub"`, `copy "sub/new"`, "1 unchanged")

@@ -43,6 +43,8 @@ type Server struct {
 	URL, Folder, Outside string
 	// Fingerprint is that of the host key or certificate. KeyFile signs User in over SFTP.
 	Fingerprint, KeyFile string
+	// Certificate is the file of the one that FTP shows, which is for 127.0.0.1.
+	Certificate string
 	// Down has new connections closed at once.
 	Down atomic.Bool
 

@@ -44,7 +44,9 @@ AllowOverwrite on
 `, user.Username, group.Name, s.listener.Addr().(*net.TCPAddr).Port, s.path("log"), s.passwd(), s.group())
 	if scheme != "ftp" {
 		certificate, key := s.path("certificate"), s.path("key")
-		s.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-days", "1", "-out", certificate, "-keyout", key)
+		s.Certificate = certificate
+		s.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1",
+			"-days", "1", "-out", certificate, "-keyout", key)
 		_, s.Fingerprint, _ = strings.Cut(strings.TrimSpace(s.run("openssl", "x509", "-noout", "-fingerprint", "-sha256", "-in", certificate)), "=")
 		config += fmt.Sprintf("ModulePath %s\nLoadModule mod_tls.c\nTLSEngine on\nTLSRequired on\nTLSLog %s\nTLSRSACertificateFile %s\nTLSRSACertificateKeyFile %s\n",
 			filepath.Join(s.programs, "lib"), s.path("log"), certificate, key)

@@ -104,7 +104,7 @@ func (v *Volume) List(ctx context.Context, name string) iter.Seq2[fs.FileInfo, e
 	}
 }
 
-// Open's reader holds a connection until it is closed or ctx ends.
+// Open returns a reader that holds a connection until it is closed or ctx ends.
 func (v *Volume) Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
 	s, release, err := v.take(ctx)
 	if err != nil {
