@@ -98,6 +98,11 @@ var rows = []row{
 		{"Import 100,000", millis, 0},
 		{"Growth of an import", times, 12},
 	}},
+	{name: "transfer", runs: 1, daemon: true, served: measureTransfer, metrics: []metric{
+		{"Added memory at its peak: 1 GB up to OpenSSH", megabytes, 50},
+		{"The same, down from OpenSSH", megabytes, 50},
+		{"The same, between two local folders", megabytes, 50},
+	}},
 	{name: "folder", runs: 3, daemon: true, served: measureFolders, metrics: folderMetrics()},
 	{name: "touch", runs: 15, daemon: true, person: true, served: measureTouch, metrics: []metric{
 		{"From a real press to the agent's `paused`", millis, 50},

@@ -27,6 +27,7 @@ var layers = [][]string{
 	{"internal/httpserver", "internal/deskserver"},
 	{"internal/mcpserver", "internal/remote"},
 	{"internal/browser", "internal/files", "internal/manage", "internal/panes", "internal/wire"},
+	{"internal/mounts", "internal/transfer"},
 	{"internal/vault"},
 	{"internal/vault/export"},
 	{"internal/browser/page", "internal/browser/companion"},
@@ -34,6 +35,7 @@ var layers = [][]string{
 	{"internal/browser/chromium", "internal/browser/cdp", "internal/exchange"},
 	{"internal/capability"},
 	{"internal/access", "internal/control", "internal/journal"},
+	{"internal/netvolume"},
 	{"internal/account", "internal/volume", "internal/config", "internal/home", "internal/screenlock", "internal/store", "internal/wake", "web"},
 }
 

@@ -10,8 +10,8 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 case ${1-} in
 demo) needs='browser fonts' ;;
-test) needs='browser fonts cc xvfb dbus keyring prlimit python-docs php dokuwiki node' ;;
-bench) needs='browser fonts xvfb node python-docs' ;;
+test) needs='browser fonts cc xvfb dbus keyring prlimit python-docs php dokuwiki node ssh' ;;
+bench) needs='browser fonts xvfb node python-docs ssh' ;;
 lint | generate) needs='node' ;;
 *) die "usage: $0 demo|test|bench|lint|generate" ;;
 esac
@@ -44,6 +44,7 @@ present() {
 	php) have php && php -m | grep -qx xml ;;
 	dokuwiki) [ -f /usr/share/dokuwiki/doku.php ] ;;
 	node) have node && have npm ;;
+	ssh) have ssh-keygen && have ssh-agent && have openssl ;;
 	esac
 }
 
@@ -62,6 +63,9 @@ packages() {
 	apt-get:php) echo php-cli php-xml ;;
 	# DokuWiki depends on some way to serve PHP. Unless php-cgi is named, apt picks Apache and starts it.
 	apt-get:dokuwiki) echo php-cgi dokuwiki ;;
+	apt-get:ssh) echo openssh-client openssl ;;
+	dnf:ssh) echo openssh-clients openssl ;;
+	pacman:ssh) echo openssh openssl ;;
 	dnf:browser | pacman:browser) echo chromium ;;
 	dnf:fonts) echo liberation-sans-fonts liberation-serif-fonts liberation-mono-fonts ;;
 	dnf:cc) echo gcc glibc-devel ;;
@@ -141,10 +145,24 @@ npm_install() {
 	fi
 }
 
+# unpack_servers fetches the SFTP and FTP servers, without installing them.
+unpack_servers() {
+	[ -d bin/servers ] && return
+	if [ $manager != apt-get ]; then
+		say "Only Debian's OpenSSH and ProFTPD are known to serve: what uses a remote folder will fail."
+	elif ! scripts/unpack-servers.sh >&2; then
+		[ "$(id -u)" = 0 ] || die "Could not fetch the file servers. Run sudo apt-get update, then make $target again."
+		apt-get update >&2
+		scripts/unpack-servers.sh >&2
+	fi
+}
+
 case $target in
 lint | generate) npm_install web ;;
 test)
 	npm_install e2e/hosts
 	npm_install web # for axe-core
+	unpack_servers
 	;;
+bench) unpack_servers ;;
 esac

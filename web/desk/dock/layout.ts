@@ -15,6 +15,7 @@ export type PlainPane =
   | 'passwords'
   | 'sites'
   | 'capabilities'
+  | 'transfers'
   | 'usage'
   | 'diagnostics'
   | 'settings';

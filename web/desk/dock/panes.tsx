@@ -18,6 +18,7 @@ import { Timeline } from '../panes/Timeline.tsx';
 import { Usage } from '../panes/Usage.tsx';
 import { Workspaces } from '../panes/Workspaces.tsx';
 import { Passwords } from '../passwords/Passwords.tsx';
+import { Transfers } from '../remotes/Transfers.tsx';
 import { tabs } from '../state/feeds.ts';
 import { findTab, titleOf } from '../state/tabs.ts';
 import { t } from '../text/text.ts';
@@ -44,6 +45,7 @@ export const plainPanes: Record<PlainPane, Kind<object>> = {
   passwords: { view: Passwords, icon: icons.KeyRound, zone: 'centre' },
   sites: { view: Sites, icon: icons.ShieldCheck, zone: 'centre' },
   capabilities: { view: Capabilities, icon: icons.Blocks, zone: 'centre' },
+  transfers: { view: Transfers, icon: icons.ArrowLeftRight, zone: 'centre' },
   usage: { view: Usage, icon: icons.ChartColumn, zone: 'centre' },
   diagnostics: { view: Diagnostics, icon: icons.Activity, zone: 'centre' },
   settings: { view: Settings, icon: icons.Settings, zone: 'centre' },
