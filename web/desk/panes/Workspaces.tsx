@@ -12,7 +12,18 @@ import { ChevronDown, ChevronRight, Ellipsis, Lock, Plus, X } from '../vendor/ic
 import { TabButton } from './TabButton.tsx';
 import { nameWorkspace, workspaceChoices } from './WorkspaceForms.tsx';
 
-const places = ['files', 'downloads', 'transfers', 'clients', 'passwords', 'sites', 'usage', 'capabilities', 'diagnostics', 'settings'] as const;
+const places = [
+  'files',
+  'downloads',
+  'transfers',
+  'clients',
+  'passwords',
+  'sites',
+  'usage',
+  'capabilities',
+  'diagnostics',
+  'settings',
+] as const;
 
 function TabItem({ tab }: { tab: Tab }) {
   return (
